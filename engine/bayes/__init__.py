@@ -1,0 +1,1 @@
+"""The naive Bayes model: counts, weights, calibration and evidence."""

@@ -1,0 +1,64 @@
+"""Folds the many ways to write a letter into one, so that disguised words are still known."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import numpy as np
+
+from engine.features.keys import Indices
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_INVISIBLE = re.compile("[\u0300-\u036f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U0001f3fb-\U0001f3ff]")
+# These scripts put no spaces between words. Each character counts as a word, and word pairs do the rest.
+UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
+_STYLED_LETTER = re.compile(r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE (?:CIRCLED|SQUARED) LATIN CAPITAL LETTER) (\w)")
+_PUNCTUATION = {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-", "。": ".", "、": ","}
+
+
+class _Folds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = folded = _fold_character(chr(code))
+        return folded
+
+
+_FOLDS = _Folds()
+
+
+def _fold_character(character: str) -> str:
+    if character.isascii():
+        return character
+    category = unicodedata.category(character)
+    if category == "Cf" or _INVISIBLE.match(character):
+        return ""
+    if styled := _STYLED_LETTER.fullmatch(unicodedata.name(character, "")):
+        return styled[1]
+    plain = unicodedata.normalize("NFC", _INVISIBLE.sub("", unicodedata.normalize("NFKD", character)))
+    if category[0] == "S" and len(plain) > 1:
+        return f" {character} "  # "™" is a sign, not the end of the word before it
+    if plain != character:
+        return plain.translate(_FOLDS)
+    if category[0] == "S" or UNSPACED.match(character):
+        return f" {character} "
+    if category[0] in "LMN":
+        return _INVISIBLE.sub("", character.casefold())
+    return _PUNCTUATION.get(character, " ")
+
+
+@lru_cache(maxsize=1 << 12)
+def _fold_run(run: str) -> str:
+    return run.translate(_FOLDS)
+
+
+def fold(text: str) -> bytes:
+    """The text as UTF-8 without accents, styles or invisible characters. ASCII letters keep their case."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text)
+    return text.encode()
+
+
+def origins(text: str) -> Indices:
+    """For each byte of `fold(text)`, the index of the character that it came from."""
+    if text.isascii():
+        return np.arange(len(text))
+    return np.repeat(np.arange(len(text)), [len(_FOLDS[ord(character)].encode()) for character in text])
