@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from engine.sources import limits
 from engine.sources.damaged import decode_header
+from engine.sources.text import one_line
 
 # These hold an earlier verdict or the folder that the message sat in, so learning from them is reading the answer.
 _ADDED_LATER = re.compile(
@@ -86,10 +87,6 @@ def header_text(value: str, charset: str = "") -> str:
     if "=?" in value or "\x1b" in value or not value.isascii():
         value = decode_header(value.encode("latin-1"), "" if charset.startswith(("utf-16", "utf-7")) else charset)
     return one_line(value)
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.replace("\0", "").split())[: limits.SUBJECT_CHARACTERS]
 
 
 def split_sender(value: str) -> tuple[str, str]:

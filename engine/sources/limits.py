@@ -13,6 +13,9 @@ LINE_CHARACTERS = 1 * MB
 WORKBOOK_BYTES = 512 * MB
 """Unpacked, since a sheet is read whole."""
 
+FOLDER_DEPTH = 100
+FOLDER_FILES = 2_000_000
+
 ARCHIVE_BYTES = 200_000 * MB
 ARCHIVE_RATIO = 500
 """Mail packs to about a fifth of its size; only runs of the same bytes come near this."""

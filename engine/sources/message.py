@@ -13,6 +13,7 @@ from engine.sources.headers import header_text, parse_date, read_head, split_sen
 from engine.sources.html_text import read_html
 from engine.sources.mime import Content, read_content
 from engine.sources.source import Entry, Folder, Mark
+from engine.sources.text import body_text
 
 _MOZILLA_ANSWERED, _MOZILLA_STARRED, _MOZILLA_EXPUNGED, _MOZILLA_IMAP_DELETED = 0x2, 0x4, 0x8, 0x200000
 _STORE_HEADERS = frozenset(("x-mozilla-status", "x-mozilla-status2", "x-status", "x-gmail-labels", "x-imap"))
@@ -101,17 +102,6 @@ def describe(content: Content) -> tuple[str, str, str]:
     if len(facts) > limits.MARKUP_FACTS:
         facts = sorted(facts, key=lambda fact: fact != "hidden text")
     return body_text("\n\n".join(texts)), _link_lines(links), "\n".join([*dict.fromkeys(facts)][: limits.MARKUP_FACTS])
-
-
-def body_text(text: str) -> str:
-    """Text in the form that `Item.body` promises."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = text.replace("\0", "").strip()
-    if len(text) <= limits.BODY_CHARACTERS:
-        return text
-    end = limits.BODY_CHARACTERS // 4
-    return f"{text[: limits.BODY_CHARACTERS - end]}\n…\n{text[-end:]}"
 
 
 def _link_lines(links: Iterable[str]) -> str:

@@ -85,8 +85,12 @@ def _collect(node: _Node, content: Content, depth: int, shown: bool = True) -> N
     elif kind in ("text/plain", "text/html", "text/enriched") and not (depth and node.disposition == "attachment"):
         if shown:
             _add_text(node, kind == "text/html", content)
-    elif extension := _EXTENSION.search(node.filename.lower()):
-        content.facts.append(f"attachment {extension[0]}")
+    else:
+        content.facts += attachment_facts(node.filename)
+
+
+def attachment_facts(file_name: str) -> list[str]:
+    return [f"attachment {extension}" for extension in _EXTENSION.findall(file_name.lower())]
 
 
 def _type_of(declared: str) -> str:

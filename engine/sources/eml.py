@@ -1,0 +1,92 @@
+"""A file that holds one message: .eml, Apple Mail's .emlx or Outlook's .msg."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from xxhash import xxh3_64_hexdigest
+
+from engine.sources import emlx, limits
+from engine.sources.files import File, FileSource, changed, digest
+from engine.sources.source import Entry, Options, Part
+
+if TYPE_CHECKING:
+    from engine.sources.message import Parsed
+
+SUFFIXES = (".eml", ".emlx", ".msg")
+OLE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
+_HEADER = re.compile(rb"([A-Za-z][\w.-]{0,99}) ?:")
+_ORDINARY_HEADERS = {b"from", b"to", b"cc", b"subject", b"date"}
+_TRANSPORT_HEADERS = {b"received", b"return-path", b"message-id", b"mime-version", b"content-type", b"delivered-to"}
+
+
+def recognise(file: File, head: bytes, options: Options) -> "MessageFile | None":
+    if head.startswith(OLE_MAGIC):
+        from engine.sources.outlook_msg import is_msg
+
+        return MessageFile(file) if is_msg(file) else None
+    named = file.plain_name.suffix.lower() == ".eml"
+    return MessageFile(file) if emlx.is_emlx(head) or is_message(head, named) else None
+
+
+def is_message(head: bytes, expected: bool = False) -> bool:
+    """Whether text starts with a block of mail headers. Where a message is `expected`, one known header will do."""
+    names, strays = [], 0
+    for line in head.removeprefix(b"\xef\xbb\xbf").lstrip().splitlines()[:500]:
+        if not line:
+            break
+        if match := _HEADER.match(line):
+            names.append(match[1].lower())
+        elif not names and not line.startswith((b"From ", b">From ")):
+            return False
+        elif not line.startswith((b" ", b"\t")):
+            strays += 1
+    known = (_ORDINARY_HEADERS | _TRANSPORT_HEADERS).intersection(names)
+    if expected:
+        return bool(known)
+    if known & _TRANSPORT_HEADERS:
+        return len(known) >= 2 and strays <= len(names)
+    return len(known) >= 2 and not strays and sum(name in known for name in names) == len(known)
+
+
+def read_bounded(file: File) -> bytes:
+    """A message file's content; of one past the limit, just enough to show that it is."""
+    with file.open() as stream:
+        data = stream.read(limits.MB)
+        return data if len(data) < limits.MB else data + stream.read(limits.MESSAGE_BYTES + 1 - limits.MB)
+
+
+def parse_file(data: bytes) -> "Parsed":
+    from engine.sources.message import parse_message
+
+    if data.startswith(OLE_MAGIC):
+        from engine.sources.outlook_msg import parse_msg
+
+        return parse_msg(data)
+    return emlx.parse_emlx(data) if emlx.is_emlx(data) else parse_message(data)
+
+
+def original_in(data: bytes) -> bytes | None:
+    if data.startswith(OLE_MAGIC) or len(data) > limits.MESSAGE_BYTES:
+        return None
+    return emlx.split(data)[0] if emlx.is_emlx(data) else data
+
+
+class MessageFile(FileSource):
+    def parts(self) -> Iterator[Part]:
+        data = read_bounded(self.file)
+        content = xxh3_64_hexdigest(data)
+        yield Part(digest("message", content), partial(_entries, data, content), 1.0)
+
+    def originals(self, places: Sequence[str]) -> Iterator[bytes | None]:
+        data = read_bounded(self.file)
+        for place in places:
+            if place != xxh3_64_hexdigest(data):
+                raise changed(self.name)
+            yield original_in(data)
+
+
+def _entries(data: bytes, place: str) -> list[Entry]:
+    return [parse_file(data).entry(place)]

@@ -1,0 +1,163 @@
+"""Read-only access to the bytes of a file, whether it is plain, compressed or inside a zip archive."""
+
+import os
+import stat
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from io import BufferedIOBase
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+import msgspec
+from xxhash import xxh3_128_hexdigest
+
+from engine.errors import SpamLensError
+from engine.sources import limits
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+HEAD_BYTES = 65_536
+_PACKINGS = {b"\x1f\x8b\x08": "gz", b"\xfd7zXZ\0": "xz"}
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    packing: str = ""
+    """`gz`, `xz`, `zip` or nothing."""
+    member: str = ""
+    """Its name inside the zip archive at `path`."""
+    archive: "ZipFile | None" = None
+    """That archive, if it is open already."""
+
+    @property
+    def name(self) -> str:
+        return self.member.rpartition("/")[2] or self.path.name
+
+    @property
+    def plain_name(self) -> Path:
+        """Its name without the compression's suffix."""
+        return Path(self.name.removesuffix(f".{self.packing}") if self.packing else self.name)
+
+    @contextmanager
+    def open(self) -> Iterator[BufferedIOBase]:
+        with ExitStack() as stack:
+            damage: tuple[type[Exception], ...] = (EOFError, zlib.error)
+            try:
+                if self.packing == "zip":
+                    import zipfile
+
+                    damage += (zipfile.BadZipFile, KeyError, NotImplementedError)
+                    archive = self.archive or stack.enter_context(zipfile.ZipFile(self.path))
+                    info = archive.getinfo(self.member)
+                    if info.flag_bits & 1:
+                        raise SpamLensError(f"{self.name} is protected by a password; unpack it first.")
+                    check_unpacked_size(self.name, info.file_size, info.compress_size)
+                    yield cast(BufferedIOBase, stack.enter_context(archive.open(info)))
+                elif self.packing == "gz":
+                    import gzip
+
+                    yield stack.enter_context(gzip.open(self.path))
+                elif self.packing == "xz":
+                    import lzma
+
+                    damage += (lzma.LZMAError,)
+                    yield stack.enter_context(lzma.open(self.path))
+                else:
+                    yield stack.enter_context(self.path.open("rb"))
+            except (OSError, *damage) as error:
+                raise unreadable(self.name, error) from error
+
+    def chunks(self, start: int = 0) -> Iterator[bytes]:
+        """The content in pieces of up to a megabyte."""
+        with self.open() as stream:
+            packed, unpacked = self.path.stat().st_size, 0
+            stream.seek(start)
+            while chunk := stream.read1(limits.MB):
+                unpacked += len(chunk)
+                if self.packing:
+                    check_unpacked_size(self.name, unpacked, packed)
+                yield chunk
+
+    def head(self, size: int = HEAD_BYTES) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+    def size(self) -> int:
+        """The size unpacked; for compressed files an estimate, good for showing progress."""
+        try:
+            if self.archive:
+                return self.archive.getinfo(self.member).file_size
+            return self.path.stat().st_size * (4 if self.packing else 1)
+        except OSError as error:
+            raise unreadable(self.name, error) from error
+
+
+def file_at(path: Path) -> File:
+    """The file at a path, seen through its compression if it has any."""
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise SpamLensError(f"{path.name} is not an ordinary file; save its content to one first.")
+    except (OSError, ValueError) as error:
+        raise unreadable(str(path), error) from error
+    start = File(path).head(6)
+    return File(path, next((packing for magic, packing in _PACKINGS.items() if start.startswith(magic)), ""))
+
+
+def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
+    if unpacked > limits.ARCHIVE_BYTES:
+        raise SpamLensError(f"{name} unpacks to more than {limits.ARCHIVE_BYTES // limits.MB // 1000} GB.")
+    if unpacked > max(packed * limits.ARCHIVE_RATIO, limits.MESSAGE_BYTES):
+        raise SpamLensError(
+            f"{name} unpacks to over {limits.ARCHIVE_RATIO} times its size, which real mail never does."
+        )
+
+
+def unreadable(name: str, error: Exception) -> SpamLensError:
+    if isinstance(error, FileNotFoundError):
+        return SpamLensError(f"{name} does not exist.")
+    if isinstance(error, OSError) and error.strerror:
+        return SpamLensError(f"{name} cannot be read: {error.strerror.lower()}.")
+    return SpamLensError(f"{name} is damaged or cut short.")
+
+
+def changed(name: str) -> SpamLensError:
+    return SpamLensError(f"{name} has changed since it was listed; refresh it and try again.")
+
+
+def digest(*facts: object) -> str:
+    """A key or a stamp for values that msgpack can hold."""
+    return xxh3_128_hexdigest(msgspec.msgpack.encode(facts))
+
+
+def version(status: os.stat_result) -> str:
+    # The change time catches a rewrite that keeps the size and then restores the modification time.
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+
+
+def printable(name: str) -> str:
+    """A file name as text, even if its bytes are not valid in the system's encoding."""
+    return name if name.isascii() else name.encode(errors="replace").decode()
+
+
+class FileSource:
+    """What all sources that are one file have in common."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+
+    @property
+    def name(self) -> str:
+        return printable(self.file.path.name)
+
+    def stamp(self) -> str:
+        try:
+            return digest(self.name, version(self.file.path.stat()))
+        except OSError as error:
+            raise unreadable(str(self.file.path), error) from error
+
+    def watched(self) -> list[Path]:
+        return [self.file.path]

@@ -1,0 +1,91 @@
+"""Many files of one message each, as in a Maildir or a folder of .eml, cut into parts and read."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from xxhash import xxh3_64_hexdigest, xxh32_intdigest
+
+from engine.errors import SpamLensError
+from engine.item import Item
+from engine.sources import limits, maildir
+from engine.sources.eml import parse_file, read_bounded
+from engine.sources.files import File, changed, printable, version
+from engine.sources.listing import Listed, in_maildir
+from engine.sources.source import Entry, Folder
+
+# A part ends at a name whose hash is a multiple of this, so a new or missing file leaves the other parts alone.
+_USUAL_FILES = 512
+_USUAL_FILES_AT_FIRST = 128
+_MOST_FILES = 3000
+_MOST_BYTES = 64 * limits.MB
+
+
+class Stored(NamedTuple):
+    listed: Listed
+    place: str
+    """In a Maildir, what survives a change of flags; elsewhere the path, to which the content's digest is added."""
+    marks: int
+    delivered: bool
+    """Whether it is in a Maildir."""
+
+
+def stored_as(listed: Listed) -> Stored:
+    if listed.version or not in_maildir(listed.directory):
+        marks = maildir.marks_of(maildir.split_name(listed.name)[1])
+        return Stored(listed, maildir.path_to_place(listed.relative), marks, delivered=False)
+    unique, flags = maildir.split_name(listed.name)
+    place = maildir.path_to_place(listed.directory[: -len("cur")] + unique)
+    return Stored(listed, place, maildir.marks_of(flags), delivered=True)
+
+
+def runs(files: Iterable[Stored]) -> Iterator[list[Stored]]:
+    run: list[Stored] = []
+    size, usual = 0, _USUAL_FILES_AT_FIRST
+    for file in files:
+        run.append(file)
+        size += 0 if file.delivered else file.listed.size
+        if xxh32_intdigest(file.place.encode()) % usual == 0 or len(run) >= _MOST_FILES or size >= _MOST_BYTES:
+            yield run
+            run, size, usual = [], 0, _USUAL_FILES
+    if run:
+        yield run
+
+
+def read_from_disk(root: Path, run: list[Stored], folders: tuple[Folder, ...]) -> list[Entry]:
+    finder = maildir.Finder(root)
+    return entries_of(((file, _load(root, file, finder)) for file in run), folders)
+
+
+def _load(root: Path, file: Stored, finder: maildir.Finder) -> bytes | str:
+    """The file's content, or why it cannot be read."""
+    if file.listed.problem:
+        return file.listed.problem
+    path = root / file.listed.relative
+    content = content_or_problem(File(path))
+    if file.delivered:
+        if isinstance(content, bytes):
+            return content
+        if renamed := finder.path_of(file.place):
+            return content_or_problem(File(renamed))
+    elif path.exists() and version(path.stat()) == file.listed.version:
+        return content
+    raise changed(root.name)
+
+
+def content_or_problem(file: File) -> bytes | str:
+    try:
+        return read_bounded(file)
+    except SpamLensError as error:
+        return str(error)
+
+
+def entries_of(contents: Iterable[tuple[Stored, bytes | str]], folders: tuple[Folder, ...]) -> list[Entry]:
+    entries = []
+    for file, content in contents:
+        if isinstance(content, str):
+            entries.append(Entry(Item(printable(file.listed.relative)), folders=folders, problem=printable(content)))
+        elif not (parsed := parse_file(content)).expunged:
+            place = file.place if file.delivered else f"{file.place}|{xxh3_64_hexdigest(content)}"
+            entries.append(parsed.entry(place, folders, file.marks))
+    return entries
