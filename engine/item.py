@@ -3,6 +3,8 @@
 from hashlib import blake2b
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from engine.errors import SpamLensError
 
@@ -46,8 +48,8 @@ class Item(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=
         return f"\n{self.headers}".partition(f"\n{name}: ")[2].partition("\n")[0]
 
 
-def format_id(item_id: int) -> str:
-    return item_id.to_bytes(8, signed=True).hex()
+def format_ids(ids: NDArray[np.int64]) -> list[str]:
+    return ids.astype(">i8").tobytes().hex(" ", 8).split()
 
 
 def parse_id(text: str) -> int:

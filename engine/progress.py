@@ -15,6 +15,10 @@ class Progress:
     def cancel(self) -> None:
         self.cancelled = True
 
+    def past_cancelling(self) -> "Progress":
+        """For the rest of a task whose result is already committed: it reports, and runs to its end."""
+        return Progress(self._report)
+
     def check(self) -> None:
         if self.cancelled:
             raise Cancelled

@@ -1,0 +1,48 @@
+"""Files that appear whole or not at all, and that only their owner can read."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from engine.errors import SpamLensError
+
+
+def make_private_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+@contextmanager
+def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
+    """Yield a new file to fill, which takes the place of `path` if the block ends well."""
+    try:
+        handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
+        draft = Path(name)
+        try:
+            with os.fdopen(handle, "rb+") as file:
+                yield draft
+                if durable:
+                    os.fsync(file)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise SpamLensError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file to write, which appears at `path` if the block ends well. Nothing is ever written over."""
+
+    def refuse_if_there() -> None:
+        if os.path.lexists(path):
+            raise SpamLensError(f"{path} already exists; choose another name.")
+
+    refuse_if_there()
+    with replacing(path) as draft, draft.open("wb") as file:
+        yield file
+        refuse_if_there()

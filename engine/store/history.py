@@ -1,0 +1,125 @@
+"""The history: every action as a step. What the user has taught is the sum of the steps that are not undone."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bayes.lesson import LESSON, Lessons
+from engine.item import Item
+from engine.store import bundles
+from engine.store.profile import DamagedProfile, Profile
+
+Edits = Mapping[tuple[str, str], object]
+"""Choices other than labels: a kind and a key, with any value that JSON can hold. None takes the choice back."""
+
+
+class Step(NamedTuple):
+    id: int
+    token: str
+    """Random, because a restored backup uses the same ids again for other steps."""
+    title: str
+
+
+BEGINNING = Step(0, "", "")
+
+
+class History:
+    """The steps of one scope: `mail`, or a table's name. Methods that write need the profile's transaction."""
+
+    def __init__(self, profile: Profile, scope: str) -> None:
+        self._profile = profile
+        self._scope = scope
+
+    def head(self) -> Step:
+        """The latest step in force."""
+        return self._first("undone = 0 ORDER BY id DESC")
+
+    def next(self) -> Step:
+        """The step that redo would bring back; BEGINNING if there is none."""
+        return self._first("undone = 1 ORDER BY id")
+
+    def holds(self, step: Step) -> bool:
+        return step == BEGINNING or bool(
+            self._profile.query("SELECT 1 FROM steps WHERE id = ? AND token = ?", (step.id, step.token))
+        )
+
+    def lessons(self, after: int, up_to: int) -> Lessons:
+        """The lessons that a range of steps wrote, oldest first."""
+        rows = self._profile.query(
+            "SELECT records FROM lessons JOIN steps ON step = id WHERE step > ? AND step <= ? AND +scope = ?"
+            " ORDER BY step",
+            (after, up_to, self._scope),
+        )
+        with self._checked():
+            return np.frombuffer(b"".join(bundles.decompress(records) for (records,) in rows), LESSON)
+
+    def edits(self, up_to: int, after: int = 0) -> dict[str, dict[str, Any]]:
+        """The latest value of each choice that a range of steps made, by kind and key. None if it was taken back."""
+        rows = self._profile.query(
+            "SELECT kind, key, value FROM edits JOIN steps ON step = id WHERE step > ? AND step <= ? AND +scope = ?"
+            " ORDER BY step, edits.rowid",
+            (after, up_to, self._scope),
+        )
+        found: dict[str, dict[str, Any]] = defaultdict(dict)
+        with self._checked():
+            for kind, key, value in rows:
+                found[kind][key] = msgspec.json.decode(value)
+        return found
+
+    def items(self, bundle: int) -> list[Item]:
+        rows = self._profile.query("SELECT items FROM bundles WHERE id = ?", (bundle,))
+        with self._checked():
+            return bundles.unpack(rows[0][0] if rows else b"")
+
+    def cached_at(self, bundle: int) -> tuple[str, NDArray[np.int32]]:
+        """The cache block and rows that a bundle was copied from, where its features may still be."""
+        rows = self._profile.query("SELECT cached_block, cached_rows FROM bundles WHERE id = ?", (bundle,))
+        block, places = rows[0] if rows else ("", b"")
+        return block, np.frombuffer(places, "<i4")
+
+    def begin(self, title: str, edits: Edits) -> int:
+        """Start a step. What was undone can no longer be redone."""
+        self._profile.query("DELETE FROM steps WHERE scope = ? AND undone = 1", (self._scope,))
+        [(step,)] = self._profile.query(
+            "INSERT INTO steps (scope, token, title, made) VALUES (?, ?, ?, ?) RETURNING id",
+            (self._scope, os.urandom(8).hex(), title, int(time.time())),
+        )
+        for (kind, key), value in edits.items():
+            self._profile.query(
+                "INSERT INTO edits VALUES (?, ?, ?, ?)", (step, kind, key, msgspec.json.encode(value).decode())
+            )
+        return int(step)
+
+    def add_bundle(self, step: int, bundle: bytes, block: str = "", rows: NDArray[np.intp] | None = None) -> int:
+        places = b"" if rows is None else rows.astype("<i4").tobytes()
+        [(number,)] = self._profile.query(
+            "INSERT INTO bundles (step, cached_block, cached_rows, items) VALUES (?, ?, ?, ?) RETURNING id",
+            (step, block, places, bundle),
+        )
+        return int(number)
+
+    def add_lessons(self, step: int, lessons: Lessons) -> None:
+        self._profile.query("INSERT INTO lessons VALUES (?, ?)", (step, bundles.compress(lessons.tobytes())))
+
+    def set_undone(self, step: Step, undone: bool) -> None:
+        self._profile.query("UPDATE steps SET undone = ? WHERE id = ?", (undone, step.id))
+
+    def _first(self, condition: str) -> Step:
+        rows = self._profile.query(
+            f"SELECT id, token, title FROM steps WHERE scope = ? AND {condition} LIMIT 1", (self._scope,)
+        )
+        return Step(*rows[0]) if rows else BEGINNING
+
+    @contextmanager
+    def _checked(self) -> Iterator[None]:
+        try:
+            yield
+        except bundles.DAMAGE as error:
+            raise DamagedProfile(self._profile.database) from error
