@@ -1,0 +1,1 @@
+"""The rows of the open sources: reading them in, judging them, and picking among them."""

@@ -1,0 +1,152 @@
+"""The open sources: opening, refreshing and forgetting them."""
+
+import time
+from contextlib import closing
+from dataclasses import replace
+from itertools import count, filterfalse
+from pathlib import Path
+
+from engine.errors import Cancelled, SpamLensError
+from engine.progress import Progress
+from engine.rows.block import Block
+from engine.rows.catalog import OpenSource
+from engine.rows.reader import Reader, full_location
+from engine.rows.scorer import Scorer
+from engine.sources.source import Options, Source
+from engine.store.files import make_private_folder, new_file
+from engine.store.profile import Profile
+from engine.store.remembered import Remembered, forget, remember, remembered
+
+_SECONDS_BETWEEN_SHOWINGS = 0.3
+# What a command read is forgotten after this long, so that the cache does not hoard mail.
+_UNSHOWN_SECONDS = 30 * 24 * 3600
+
+
+class Library:
+    """Reading holds the profile's lock for one block at a time, so the user can label meanwhile."""
+
+    def __init__(self, profile: Profile, scorer: Scorer) -> None:
+        self._profile = profile
+        self._scorer = scorer
+        self._pasted = profile.folder.resolve() / "pasted"
+        self._sources: dict[int, OpenSource] = {}
+        self.passwords: dict[str, str] = {}
+        """Passwords that the user typed, by account. They are kept nowhere else."""
+
+    def remembered(self) -> list[Remembered]:
+        return remembered(self._profile)
+
+    def open(
+        self, location: str | Path, progress: Progress, options: Options | None = None, shown: bool = True
+    ) -> OpenSource:
+        """Read a file, folder or account, showing its rows as they come.
+
+        A source that gives no row is not remembered. After Cancel, the rows read so far stay.
+        Without `options`, those that it was last opened with apply.
+        """
+        location = full_location(location)
+        if options is None:
+            options = next((known.options for known in self.remembered() if known.location == location), Options())
+        reader = self._reader(location, options)
+        source = reader.source(progress)
+        old = next((known for known in self._sources.values() if known.record.location == location), None)
+        record: Remembered | None = None
+        blocks: list[Block] = []
+        last_shown = 0.0
+        try:
+            with closing(reader.read(source, list(old.blocks) if old else [], progress)) as reading:
+                for block in reading:
+                    record = record or remember(self._profile, location, source.name, options, shown)
+                    blocks.append(self._judged(block, progress))
+                    # Rows that are already there are replaced in one go, at the end.
+                    is_growing = not old or blocks[: len(old.blocks)] == list(old.blocks)
+                    if shown and is_growing and time.monotonic() - last_shown > _SECONDS_BETWEEN_SHOWINGS:
+                        self._show(OpenSource(record, tuple(blocks)))
+                        last_shown = time.monotonic()
+        except (Cancelled, SpamLensError) as error:
+            if record and not old:
+                problem = str(error) or "Reading was cancelled; refresh to read the rest."
+                self._show(OpenSource(record, tuple(blocks), problem))
+            elif not old and all(known.location != location for known in self.remembered()):
+                reader.erase()
+            raise
+        record = record or remember(self._profile, location, source.name, options, shown)
+        return self._show(OpenSource(record, tuple(blocks)), settled=True)
+
+    def paste(self, text: str) -> Path:
+        """Keep pasted text as a file in the profile, to be opened like any other."""
+        if not text.strip():
+            raise SpamLensError("The clipboard holds no text.")
+        make_private_folder(self._pasted)
+        path = next(filterfalse(Path.exists, (self._pasted / f"Pasted {number}.txt" for number in count(1))))
+        with new_file(path) as file:
+            file.write(text.encode("utf-8-sig", "replace"))
+        return path
+
+    def restore(self, progress: Progress) -> None:
+        """Show the window's sources as they were last read, without touching them. `refresh` comes next."""
+        for record in self.remembered():
+            if record.shown and record.id not in self._sources:
+                blocks = self._reader(record.location, record.options).last_read()
+                self._show(OpenSource(record, tuple(self._judged(block, progress) for block in blocks)), settled=True)
+
+    def refresh(self, source_id: int, progress: Progress) -> None:
+        """Bring in what is new. If that fails, the rows stay, the source's `error` says why, and it is raised."""
+        if source := self._sources.get(source_id):
+            try:
+                self.open(source.record.location, progress, source.record.options, source.record.shown)
+            except SpamLensError as error:
+                self._show(replace(self._sources.get(source_id, source), error=str(error)))
+                raise
+
+    def forget(self, source_id: int) -> None:
+        """Drop a source's rows and all that the cache holds of it. The mail itself and its labels stay."""
+        with self._profile.lock:
+            for record in self.remembered():
+                if record.id == source_id:
+                    forget(self._profile, source_id)
+                    self._reader(record.location, record.options).erase()
+                    if Path(record.location).parent == self._pasted:
+                        Path(record.location).unlink(missing_ok=True)
+            if self._sources.pop(source_id, None) is not None:
+                self._scorer.show(list(self._sources.values()))
+                self._scorer.release()
+
+    def forget_unused(self) -> None:
+        for record in self.remembered():
+            if not record.shown and time.time() - record.used > _UNSHOWN_SECONDS:
+                self.forget(record.id)
+
+    def source(self, record: Remembered, progress: Progress) -> Source:
+        """The source itself, for its original messages and the paths to watch."""
+        return self._reader(record.location, record.options).source(progress)
+
+    def last_read(self, record: Remembered) -> OpenSource:
+        """What the cache holds of a remembered source, without showing it."""
+        return OpenSource(record, tuple(self._reader(record.location, record.options).last_read()))
+
+    def _reader(self, location: str, options: Options) -> Reader:
+        return Reader(location, options, self._profile.folder / "cache", self.passwords)
+
+    def _judged(self, block: Block, progress: Progress) -> Block:
+        progress.check()
+        with self._profile.lock:
+            self._scorer.learner.catch_up(progress)
+            self._scorer.judge(block)
+        return block
+
+    def _show(self, source: OpenSource, settled: bool = False) -> OpenSource:
+        with self._profile.lock:
+            old = self._sources.get(source.record.id)
+            is_same = old is not None and (old.blocks, old.error) == (source.blocks, source.error)
+            is_forgotten = all(known.id != source.record.id for known in self.remembered())
+            if is_forgotten and source.record.shown:
+                self._reader(source.record.location, source.record.options).erase()
+                raise Cancelled
+            self._sources[source.record.id] = source
+            if not is_same:
+                self._scorer.learner.catch_up(Progress())
+                self._scorer.show(list(self._sources.values()))
+            if settled and old is not None and not is_same:
+                self._scorer.release()
+        return source

@@ -1,0 +1,44 @@
+"""Finds good mail in Junk and spam in the Inbox."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bayes.lesson import NO_LABEL, SPAM, Strength
+from engine.progress import Progress
+from engine.rows.sheet import Sheet
+from engine.sources.source import Role
+from engine.teaching.learner import Learner
+from engine.teaching.lessons import IdIndex, pick
+from engine.verdict import Decider, Verdict
+
+_MOST_SUSPECTS = 500
+
+
+def misfiling(sheet: Sheet, learner: Learner) -> NDArray[np.float32]:
+    """For each row, how strongly the model contradicts its folder when judged without that folder's label."""
+    in_junk = sheet.catalog.in_role(Role.JUNK)
+    in_either = in_junk | sheet.catalog.in_role(Role.INBOX)
+    filed = np.flatnonzero((in_either | (sheet.label != NO_LABEL)) & (sheet.decided_by != Decider.USER.value))
+    found = np.zeros(len(sheet), np.float32)
+    if not len(filed):
+        return found
+    as_spam = in_junk[filed] | (~in_either[filed] & (sheet.label[filed] == SPAM))
+    log_odds, verdict = sheet.log_odds[filed], sheet.verdict[filed]
+
+    # A label that teaches props up its own item. Only those that the model doubted when taught need a second look.
+    lessons = learner.lessons
+    support = np.nan_to_num(lessons["margin"]) * np.where(lessons["label"] == SPAM, 1, -1)
+    doubted = np.flatnonzero((support <= 0) & (lessons["strength"] == Strength.FOLDER.value) & ~lessons["set_aside"])
+    suspects = pick(lessons, doubted[np.argsort(support[doubted], kind="stable")[:_MOST_SUSPECTS]])
+    rows, at = IdIndex(suspects["id"]).find(sheet.catalog.ids[filed])
+    if len(rows):
+        suspects = pick(suspects, at)
+        held_out = learner.model.held_out(learner.recall.rows(suspects, Progress()), suspects)
+        by_model = sheet.decided_by[filed[rows]] == Decider.MODEL.value
+        log_odds[rows], verdict[rows[by_model]] = held_out.log_odds, held_out.verdict[by_model]
+
+    against = np.where(as_spam, -log_odds, log_odds)
+    contradicted = verdict == np.where(as_spam, Verdict.OK.value, Verdict.SPAM.value)
+    set_aside = sheet.set_aside[filed] & (as_spam == (sheet.label[filed] == SPAM))
+    found[filed] = (contradicted | set_aside) * np.maximum(against, 1e-6)
+    return found

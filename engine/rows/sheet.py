@@ -1,0 +1,104 @@
+"""The sheet: every open row with its verdict, at one moment."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bayes.lesson import NO_LABEL, OK, SPAM, Strength
+from engine.rows.catalog import Catalog
+from engine.rows.likeness import Likeness
+from engine.teaching.choices import Choices, Rule
+from engine.verdict import Decider, Verdict
+
+NO_OUTCOME = -1
+RULE_ORDER = (Likeness.SENDER, Likeness.LIST, Likeness.DOMAIN)
+"""Where several rules fit a row, the narrowest decides."""
+
+COLUMNS: dict[str, tuple[type[np.generic], float]] = {
+    # The model's judgement.
+    "log_odds": (np.float64, 0),
+    "model_verdict": (np.int8, Verdict.UNSURE),
+    "model_category": (np.int16, OK),
+    "starter_only": (np.bool_, False),
+    # The item's lesson.
+    "label": (np.int16, NO_LABEL),
+    "strength": (np.uint8, Strength.FOLDER),
+    "set_aside": (np.bool_, False),
+    "rule": (np.int8, NO_LABEL),
+    # The outcome before the last action.
+    "before": (np.int16, NO_OUTCOME),
+    # Above zero for a row that seems to be in the wrong folder; the higher, the likelier.
+    "misfiled": (np.float32, 0),
+}
+"""Each stored column's type, and its value for a new row."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What holds for the profile as a whole."""
+
+    choices: Choices = field(default_factory=Choices)
+    taught: Mapping[int, int] = field(default_factory=dict)
+    """How many items have each label."""
+    usable: bool = False
+    """Whether the model knows enough to give verdicts."""
+    undo: str = ""
+    """The title of the step that Undo would take back; empty if there is none."""
+    redo: str = ""
+
+
+class Sheet:
+    """Never changes, so any thread may read it. Each array has one value for each row of `catalog`."""
+
+    def __init__(self, catalog: Catalog, columns: Mapping[str, NDArray[Any]], standing: Standing, complete: bool):
+        self.catalog = catalog
+        self.columns = columns
+        self.standing = standing
+        self.complete = complete
+        """False between an action and its rescore, while some scores are still the earlier model's."""
+        self.log_odds: NDArray[np.float64] = columns["log_odds"]
+        self.label: NDArray[np.int16] = columns["label"]
+        """The item's label, a person's or a folder's, or NO_LABEL."""
+        self.set_aside: NDArray[np.bool_] = columns["set_aside"]
+        self.misfiled: NDArray[np.float32] = columns["misfiled"]
+
+        by_user = (self.label != NO_LABEL) & (columns["strength"] == Strength.PERSON.value)
+        by_rule = (columns["rule"] != NO_LABEL) & ~by_user
+        by_model = ~(by_user | by_rule)
+        # Sums of masks are several times quicker than np.where on a million rows.
+        self.decided_by: NDArray[np.int8] = by_user * np.int8(Decider.USER) + by_rule * np.int8(Decider.RULE)
+        called_spam = (by_user & (self.label == SPAM)) | (by_rule & (columns["rule"] == SPAM))
+        self.verdict: NDArray[np.int8] = by_model * columns["model_verdict"] + called_spam * np.int8(Verdict.SPAM)
+        self.category: NDArray[np.int16] = (by_user * self.label + ~by_user * columns["model_category"]) * (
+            self.verdict != Verdict.SPAM.value
+        )
+        """A category's label, or OK for none. Spam has none."""
+        self.starter_only: NDArray[np.bool_] = columns["starter_only"] & by_model
+        """Spam verdicts that rest on the starter model alone."""
+        self.outcome: NDArray[np.int16] = self.category * np.int16(len(Verdict)) + self.verdict
+        self.changed: NDArray[np.bool_] = (columns["before"] != NO_OUTCOME) & (columns["before"] != self.outcome)
+        """The rows that the last action flipped, other than those that it labelled."""
+        self.verdict_counts = {verdict: np.count_nonzero(self.verdict == verdict.value) for verdict in Verdict}
+        self.category_counts = Counter(
+            {label: np.count_nonzero(self.category == label) for label in standing.choices.categories}
+        )
+
+    def __len__(self) -> int:
+        return len(self.catalog)
+
+    def category_name(self, row: int) -> str | None:
+        category = self.standing.choices.categories.get(int(self.category[row]))
+        return category.name if category else None
+
+    def rule_of(self, row: int) -> Rule | None:
+        """The rule that fits a row, whether or not a label overrides it."""
+        rules = (self.standing.choices.rule_for(kind, self.catalog.likeness(kind, row)) for kind in RULE_ORDER)
+        return next(filter(None, rules), None)
+
+
+def blank_columns(rows: int) -> dict[str, NDArray[Any]]:
+    return {name: np.full(rows, value, dtype) for name, (dtype, value) in COLUMNS.items()}

@@ -1,0 +1,93 @@
+"""Views: which rows to list, and in what order."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from engine.rows.catalog import Mask, RowNumbers
+from engine.rows.sheet import Sheet
+from engine.sources.source import Folder
+from engine.verdict import Verdict
+
+
+class View(StrEnum):
+    ALL = "all"
+    SPAM = "spam"
+    OK = "ok"
+    UNSURE = "unsure"
+    MISFILED = "misfiled"
+    CHANGED = "changed"
+    PROBLEMS = "problems"
+    """Messages that could not be read in full."""
+
+
+class Sort(StrEnum):
+    NATURAL = "natural"
+    """Source order; likeliest first in the Misfiled view."""
+    VERDICT = "verdict"
+    """From surely OK to surely spam."""
+    DECIDER = "decider"
+    SENDER = "sender"
+    SUBJECT = "subject"
+    DATE = "date"
+
+
+@dataclass(frozen=True)
+class Query:
+    view: View = View.ALL
+    category: int | None = None
+    source_id: int | None = None
+    folder: Folder | None = None
+    search: str = ""
+    sort: Sort = Sort.NATURAL
+    descending: bool = False
+
+
+def count(sheet: Sheet, view: View) -> int:
+    return int(np.count_nonzero(_in_view(sheet, view)))
+
+
+def in_scope(sheet: Sheet, query: Query) -> Mask:
+    """The rows that meet the query, its search apart."""
+    found = _in_view(sheet, query.view).copy()
+    if query.category is not None:
+        found &= sheet.category == query.category
+    if query.source_id is not None:
+        span = sheet.catalog.span(query.source_id)
+        found[: span.start] = found[span.stop :] = False
+    if query.folder is not None:
+        found &= sheet.catalog.column(lambda block: block.in_folders(lambda folder: folder == query.folder))
+    return found
+
+
+def in_order(sheet: Sheet, found: Mask, query: Query) -> RowNumbers:
+    if query.sort in (Sort.SENDER, Sort.SUBJECT, Sort.DATE):
+        order = sheet.catalog.order(query.sort)
+        rows = order[found[order]].astype(np.intp)
+    else:
+        rows = np.flatnonzero(found)
+    if query.sort == Sort.VERDICT:
+        rank = np.zeros(len(Verdict), np.int8)
+        rank[[Verdict.UNSURE, Verdict.SPAM]] = 1, 2
+        rows = rows[np.argsort(sheet.log_odds[rows])]
+        rows = rows[np.argsort(rank[sheet.verdict[rows]], kind="stable")]
+    elif query.sort == Sort.DECIDER:
+        rows = rows[np.argsort(sheet.decided_by[rows], kind="stable")]
+    elif query.sort == Sort.NATURAL and query.view == View.MISFILED:
+        rows = rows[np.argsort(-sheet.misfiled[rows], kind="stable")]
+    return rows[::-1] if query.descending else rows
+
+
+def _in_view(sheet: Sheet, view: View) -> Mask:
+    match view:
+        case View.ALL:
+            return np.ones(len(sheet), bool)
+        case View.MISFILED:
+            return sheet.misfiled > 0
+        case View.CHANGED:
+            return sheet.changed
+        case View.PROBLEMS:
+            return sheet.catalog.has_problem
+        case _:
+            return np.equal(sheet.verdict, Verdict[view.name].value)

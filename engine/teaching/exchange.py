@@ -1,0 +1,185 @@
+"""Labels and choices as JSON Lines, to keep or to take to another machine. `docs/profile.md` has the format."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from engine.bayes.lesson import LESSON, OK, SPAM, UNIT_WEIGHT, Strength
+from engine.bayes.settings import Settings, WordEdit
+from engine.errors import SpamLensError
+from engine.item import Item
+from engine.progress import Progress
+from engine.rows.likeness import Likeness
+from engine.store import bundles
+from engine.store.files import new_file
+from engine.teaching import choices
+from engine.teaching.labelling import Change, counted
+from engine.teaching.learner import Learner
+from engine.teaching.lessons import among, in_force, pick
+
+_FORMAT = 1
+_LESSONS_AT_A_TIME = 2000
+_LONGEST_LINE = 4 << 20
+
+_Weight = Annotated[float, msgspec.Meta(ge=0, lt=2**31 / UNIT_WEIGHT)]
+
+
+class _Header(msgspec.Struct, tag="spamlens-export"):
+    format: int
+
+
+class _Label(msgspec.Struct, tag="label", omit_defaults=True):
+    label: str
+    by: Literal["person", "folder"]
+    weight: _Weight
+    category_weight: _Weight
+    subject: str
+    margin: float | None = None
+    set_aside: bool = False
+    sender: str = ""
+    sender_name: str = ""
+    date: int = 0
+    body: str = ""
+    headers: str = ""
+    links: str = ""
+    markup: str = ""
+
+
+class _Rule(msgspec.Struct, tag="rule"):
+    on: Likeness
+    value: str
+    always: Literal["ok", "spam"]
+
+
+class _Word(msgspec.Struct, tag="word"):
+    word: str
+    edit: WordEdit
+
+
+class _Category(msgspec.Struct, tag="category"):
+    name: str
+    colour: Annotated[str, msgspec.Meta(pattern="^#[0-9a-fA-F]{6}$")]
+
+
+class _Settings(msgspec.Struct, tag="settings"):
+    settings: Settings
+
+
+_Line = _Header | _Label | _Rule | _Word | _Category | _Settings
+
+
+def write_export(learner: Learner, path: Path, progress: Progress) -> int:
+    """Returns how many labels were written."""
+    chosen = learner.choices
+    opening: list[_Line] = [
+        _Header(_FORMAT),
+        _Settings(chosen.settings),
+        *(_Category(category.name, category.colour) for category in chosen.categories.values()),
+        *(_Rule(rule.kind, rule.value, "spam" if rule.label == SPAM else "ok") for rule in chosen.rules.values()),
+        *(_Word(word, edit) for word, edit in chosen.words.items()),
+    ]
+    encoder = msgspec.json.Encoder()
+    with new_file(path) as file:
+        for line in chain(opening, _label_lines(learner, progress)):
+            file.write(encoder.encode(line) + b"\n")
+    return len(learner.lessons)
+
+
+def _label_lines(learner: Learner, progress: Progress) -> Iterator[_Label]:
+    for start in range(0, len(learner.lessons), _LESSONS_AT_A_TIME):
+        progress.reach("Exporting", start / len(learner.lessons))
+        lessons = learner.lessons[start : start + _LESSONS_AT_A_TIME]
+        fields = lessons[["label", "strength", "weight", "category_weight", "margin", "set_aside"]].tolist()
+        for (label, strength, weight, category_weight, margin, set_aside), item in zip(
+            fields, learner.recall.items(lessons), strict=True
+        ):
+            yield _Label(
+                label={OK: "ok", SPAM: "spam"}.get(label) or learner.choices.label_name(label),
+                by="person" if strength == Strength.PERSON else "folder",
+                weight=weight / UNIT_WEIGHT,
+                category_weight=category_weight / UNIT_WEIGHT,
+                margin=None if math.isnan(margin) else margin,
+                set_aside=set_aside,
+                **msgspec.structs.asdict(item),
+            )
+
+
+def read_export(learner: Learner, path: Path, progress: Progress) -> Change:
+    """Add a file's contents as one step. The file wins, except that its folder labels leave a person's alone."""
+    lines = list(_lines(path, progress))
+    labelled = [line for line in lines if isinstance(line, _Label)]
+    colours = {line.name: line.colour for line in lines if isinstance(line, _Category)}
+    names = list(dict.fromkeys([*colours, *(line.label for line in labelled)]))
+    numbers, new_categories = learner.choices.labels_for(names)
+    label_of = dict(zip(names, numbers, strict=True))
+    edits = dict(new_categories)
+    for line in lines:
+        match line:
+            case _Category(name, colour) if label_of[name] not in (OK, SPAM):
+                edits |= choices.category_edit(label_of[name], choices.Category(name, colour))
+            case _Rule(on, value, always):
+                edits |= choices.rule_edit(on, value, SPAM if always == "spam" else OK)
+            case _Word(word, edit):
+                edits |= choices.word_edit(word, edit)
+            case _Settings(settings):
+                edits |= choices.settings_edit(settings)
+
+    items = [Item(*(getattr(line, field) for field in Item.__struct_fields__)) for line in labelled]
+    lessons = np.zeros(len(items), LESSON)
+    columns: dict[str, list[Any]] = {
+        "id": [item.id for item in items],
+        "is_line": [item.is_line for item in items],
+        "label": [label_of[line.label] for line in labelled],
+        "strength": [Strength.PERSON if line.by == "person" else Strength.FOLDER for line in labelled],
+        "weight": [round(line.weight * UNIT_WEIGHT) for line in labelled],
+        "category_weight": [round(line.category_weight * UNIT_WEIGHT) for line in labelled],
+        "margin": [math.nan if line.margin is None else line.margin for line in labelled],
+        "set_aside": [line.set_aside and line.by == "folder" for line in labelled],
+    }
+    for name, values in columns.items():
+        lessons[name] = values
+    title = f"Imported {counted(len(lessons), 'label')}"
+    step = learner.history.begin(title, edits)
+    start = 0
+    for end, bundle in bundles.pack(items):
+        lessons["bundle"][start:end] = learner.history.add_bundle(step, bundle)
+        lessons["slot"][start:end] = np.arange(end - start)
+        start = end
+    final = learner.lessons["id"][learner.lessons["strength"] == Strength.PERSON]
+    lessons = in_force(pick(lessons, (lessons["strength"] == Strength.PERSON) | ~among(lessons["id"], final)))
+    learner.history.add_lessons(step, lessons)
+    return Change(title, len(lessons))
+
+
+def _lines(path: Path, progress: Progress) -> Iterator[_Line]:
+    decoder = msgspec.json.Decoder(_Line)
+    started = False
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, text in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
+                progress.check()
+                if not text.strip():
+                    continue
+                try:
+                    line = decoder.decode(text)
+                except msgspec.DecodeError as error:
+                    if started:
+                        raise SpamLensError(f"Line {number} of {path} is damaged ({error}).") from error
+                    break
+                if not started and not isinstance(line, _Header):
+                    break
+                if isinstance(line, _Header) and line.format > _FORMAT:
+                    raise SpamLensError(f"{path} was written by a newer SpamLens; upgrade SpamLens to import it.")
+                started = True
+                yield line
+    except OSError as error:
+        raise SpamLensError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise SpamLensError(f"{path} is not UTF-8 text, as a SpamLens export is.") from error
+    if not started:
+        raise SpamLensError(f"{path} is not a SpamLens export.")

@@ -1,0 +1,132 @@
+"""Keeps the model equal to the history. Every change is first committed as a step, then followed here."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from engine import features
+from engine.bayes.lesson import LESSON, Lessons
+from engine.bayes.model import Model
+from engine.bayes.rows import Rows
+from engine.errors import SpamLensError
+from engine.progress import Progress
+from engine.store.cache import as_array, load_arrays, save_arrays
+from engine.store.history import BEGINNING, History, Step
+from engine.store.profile import Profile
+from engine.teaching.choices import Choices
+from engine.teaching.lessons import among, in_force, join, pick
+from engine.teaching.recall import Recall
+
+# Replaying fewer lessons than this at the next start is quicker than saving the counts now.
+_WORTH_A_SNAPSHOT = 50
+
+
+class Learner:
+    """The caller holds the profile's lock."""
+
+    def __init__(self, profile: Profile, starter: bool, on_change: Callable[[NDArray[np.int64] | None], None]) -> None:
+        """`on_change` hears the ids whose lessons changed, or None when the model was made anew."""
+        self._profile = profile
+        self._starter = starter
+        self._on_change = on_change
+        self._cache = profile.folder / "cache"
+        self._snapshot = self._cache / f"counts-{features.VERSION}"
+        self.history = History(profile, "mail")
+        self.head = BEGINNING
+        self.lessons: Lessons = np.empty(0, LESSON)
+        """Those in force, in the order taught."""
+        self.choices = Choices()
+        self.model: Model
+        self.recall: Recall
+        self._is_sound = False
+        self._saved = BEGINNING
+        self._unsaved = 0
+
+    def catch_up(self, progress: Progress) -> None:
+        """Follow the history to its head, wherever this or another process has moved it."""
+        with self._profile.reading():
+            head = self.history.head()
+            anew = not (self._is_sound and self.history.holds(self.head))
+            if head == self.head and not anew:
+                return
+            self._is_sound = False
+            if anew:
+                self._load_snapshot()
+            touched = self._move_to(head, progress)
+            self._is_sound = True
+            self._on_change(None if anew else touched)
+
+    def start_over(self) -> None:
+        self._is_sound = False
+        self.catch_up(Progress())
+
+    @contextmanager
+    def writing(self, progress: Progress) -> Iterator[None]:
+        """A transaction on an up-to-date learner, which follows what was written once that is safely on disk."""
+        with self._profile.transaction(progress):
+            self.catch_up(progress)
+            yield
+        self.catch_up(progress.past_cancelling())
+
+    def weigh(self, rows: Rows, new: Lessons, progress: Progress) -> Lessons:
+        """The lessons to write for new labels: revisions of earlier lessons, if any, and then the new ones."""
+        replaced = among(self.lessons["id"], new["id"])
+        old = pick(self.lessons, replaced)
+        taught = pick(self.lessons, ~replaced) if len(old) else self.lessons
+        pieces = [(rows, pick(old, at)) for at, rows in self.recall.pieces(old, progress)]
+        for piece in pieces:
+            self.model.remove(*piece)
+        try:
+            weighed = self.model.weigh(rows, new, taught, lambda: self.recall.rows(taught, progress), progress)
+        finally:
+            for piece in pieces:
+                self.model.add(*piece)
+        return join(weighed[len(new) :], weighed[: len(new)])
+
+    def save_snapshot(self) -> None:
+        """Put the counts in the cache, if that will speed up the next start."""
+        if not self._is_sound or self._saved == self.head:
+            return
+        if self._unsaved >= _WORTH_A_SNAPSHOT or self._saved.id > self.head.id or not self.history.holds(self._saved):
+            with suppress(SpamLensError):
+                save_arrays(self._snapshot, {"step": as_array(self.head), **self.model.to_arrays()})
+                self._saved, self._unsaved = self.head, 0
+
+    def _load_snapshot(self) -> None:
+        arrays = load_arrays(self._snapshot)
+        step = msgspec.json.decode(arrays.pop("step").data, type=Step) if arrays else BEGINNING
+        if arrays and self.history.holds(step):
+            self.model = Model.from_arrays(arrays, self._starter)
+        else:
+            self.model, step = Model(self._starter), BEGINNING
+        self.head = self._saved = step
+        self._unsaved = 0
+        self.recall = Recall(self.history, self._cache, self.model)
+        self.lessons = in_force(self.history.lessons(0, step.id))
+        self.choices = Choices.of(self.history.edits(step.id))
+
+    def _move_to(self, head: Step, progress: Progress) -> NDArray[np.int64]:
+        first, last = sorted((self.head.id, head.id))
+        between = self.history.lessons(first, last)
+        touched = np.unique(between["id"])
+        is_touched = among(self.lessons["id"], touched)
+        removed = pick(self.lessons, is_touched)
+        if head.id < self.head.id and len(between):
+            self.lessons = in_force(self.history.lessons(0, head.id))
+            added = pick(self.lessons, among(self.lessons["id"], touched))
+        else:
+            added = in_force(between)
+            self.lessons = join(pick(self.lessons, ~is_touched) if len(removed) else self.lessons, added)
+        for lessons, count in ((removed, self.model.remove), (added, self.model.add)):
+            for at, rows in self.recall.pieces(lessons, progress):
+                count(rows, pick(lessons, at))
+        if self.history.edits(last, after=first):
+            self.choices = Choices.of(self.history.edits(head.id))
+        self.model.configure(self.choices.settings, self.choices.words)
+        self.model.settle(self.lessons)
+        self.head = head
+        self._unsaved += len(touched)
+        return touched

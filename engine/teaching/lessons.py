@@ -1,0 +1,55 @@
+"""Set arithmetic on arrays of lessons."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bayes.lesson import LESSON, NO_LABEL, Lessons
+
+# NumPy copies records field by field; as plain bytes they copy many times faster.
+_BYTES = np.dtype((np.void, LESSON.itemsize))
+_FEW = 4
+
+
+def pick(lessons: Lessons, which: NDArray[np.bool_] | NDArray[np.intp]) -> Lessons:
+    return lessons.view(_BYTES)[which].view(LESSON)
+
+
+def join(*lessons: Lessons) -> Lessons:
+    return np.concatenate([some.view(_BYTES) for some in lessons]).view(LESSON)
+
+
+def in_force(written: Lessons) -> Lessons:
+    """Of lessons in the order written, each item's last, unless that takes its label away."""
+    _, from_end = np.unique(written["id"][::-1], return_index=True)
+    last = np.zeros(len(written), bool)
+    last[len(written) - 1 - from_end] = True
+    return pick(written, last & (written["label"] != NO_LABEL))
+
+
+class IdIndex:
+    """Finds where ids stand in an array of distinct ids."""
+
+    def __init__(self, ids: NDArray[np.int64]) -> None:
+        self._order = np.argsort(ids)
+        self._sorted = ids[self._order]
+        # Ids are hashes, so their low bits rule out most of those that are absent.
+        self._sieve = np.zeros(16 << len(ids).bit_length(), bool)
+        self._sieve[ids & (len(self._sieve) - 1)] = True
+
+    def find(self, ids: NDArray[np.int64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Which of these ids are there, and where."""
+        if len(self._sorted) <= _FEW:
+            asked = np.flatnonzero(np.isin(ids, self._sorted))
+        else:
+            asked = np.flatnonzero(self._sieve[ids & (len(self._sieve) - 1)])
+            # A binary search for ids in order stays in the processor's cache.
+            asked = asked[np.argsort(ids[asked])]
+        at = np.searchsorted(self._sorted, ids[asked])
+        there = self._sorted.take(at, mode="clip") == ids[asked]
+        return asked[there], self._order[at[there]]
+
+
+def among(ids: NDArray[np.int64], wanted: NDArray[np.int64]) -> NDArray[np.bool_]:
+    found = np.zeros(len(ids), bool)
+    found[IdIndex(wanted).find(ids)[0]] = True
+    return found
