@@ -1,0 +1,52 @@
+"""Parses the command line. Only the module of the verb in use is imported."""
+
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from engine import __version__
+from engine.inert import inert
+
+# Each verb's module and what it does.
+VERBS = {
+    "learn": ("learn", "teach from folders of spam and good mail, or from the labels in a list"),
+    "score": ("score", "print a verdict for each item; teaches nothing"),
+    "label": ("label", "give items your own label, which is final"),
+    "review": ("review", "print the unlabelled items most worth a label"),
+    "export": ("export_labels", "write labels, rules and word edits to a new file"),
+    "import": ("import_labels", "add the labels, rules and word edits of an exported file"),
+    "restore": ("restore", "put the latest automatic backup in place of a damaged profile"),
+}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {inert(message)} (see {self.prog} --help)\n")
+
+
+def parse(words: list[str]) -> Namespace:
+    """The result's `command` is the verb's function, or None for the window."""
+    if words and words[0] in VERBS:
+        verb, *words = words
+        name, summary = VERBS[verb]
+        module = import_module(f"engine.commands.{name}")
+        parser = _Parser(prog=f"spamlens {verb}", description=f"{summary[0].upper()}{summary[1:]}.")
+        module.add_arguments(parser)
+        parser.set_defaults(command=module.run, usage_error=parser.error)
+    else:
+        parser = _Parser(
+            prog="spamlens",
+            description="Open the window, with any mailboxes or lists that are given.",
+            epilog="commands:\n" + "\n".join(f"  {verb:10}{summary}" for verb, (_, summary) in VERBS.items()),
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        parser.add_argument("paths", nargs="*", metavar="PATH", help="a mailbox, a folder of mail or a list")
+        parser.add_argument("--version", action="version", version=f"SpamLens {__version__}")
+        parser.set_defaults(command=None)
+    parser.add_argument("--profile", type=Path, metavar="DIR", help="the folder that keeps labels and settings")
+    parser.add_argument("--no-starter", action="store_true", help="leave the starter model out")
+    arguments = parser.parse_intermixed_args(words)
+    if not arguments.command and arguments.paths and (verb := arguments.paths[0]) in VERBS:
+        parser.error(f"options go after the verb, as in: spamlens {verb} --profile DIR")
+    return arguments

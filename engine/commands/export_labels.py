@@ -1,0 +1,19 @@
+"""spamlens export"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from engine.commands.opening import open_profile
+from engine.commands.terminal import say, showing_progress
+from engine.teaching.labelling import counted
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="must not exist yet; it will hold labelled mail's text")
+
+
+def run(arguments: Namespace) -> None:
+    with open_profile(arguments) as triage:
+        with showing_progress() as progress:
+            count = triage.export_to(arguments.file, progress)
+        say(f"Exported {counted(count, 'label')} to {arguments.file}")

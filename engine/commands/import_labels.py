@@ -1,0 +1,18 @@
+"""spamlens import"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from engine.commands.opening import open_profile
+from engine.commands.terminal import say, showing_progress
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="as export wrote it")
+
+
+def run(arguments: Namespace) -> None:
+    with open_profile(arguments) as triage:
+        with showing_progress() as progress:
+            change = triage.import_from(arguments.file, progress)
+        say(str(change))

@@ -1,0 +1,42 @@
+"""spamlens learn"""
+
+from argparse import ArgumentParser, Namespace
+
+from engine.commands.opening import add_list_options, open_path, open_profile
+from engine.commands.terminal import say, showing_progress
+from engine.errors import SpamLensError
+from engine.teaching.folders import Course, can_teach
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="a labelled list, or a mailbox with Inbox and Junk")
+    parser.add_argument("--spam", action="append", default=[], metavar="PATH", help="a source that holds spam")
+    parser.add_argument("--ok", action="append", default=[], metavar="PATH", help="a source that holds good mail")
+    parser.add_argument(
+        "--as",
+        action="append",
+        default=[],
+        dest="named",
+        nargs=2,
+        metavar=("NAME", "PATH"),
+        help="a source that holds mail of a category",
+    )
+    add_list_options(parser)
+
+
+def run(arguments: Namespace) -> None:
+    named = [*(("spam", path) for path in arguments.spam), *(("ok", path) for path in arguments.ok), *arguments.named]
+    if not (named or arguments.paths):
+        arguments.usage_error("give a PATH, --spam PATH, --ok PATH or --as NAME PATH")
+    with open_profile(arguments) as triage:
+        with showing_progress() as progress:
+            courses = [Course(open_path(triage, path, arguments, progress).record.id, whole=as_) for as_, path in named]
+            for path in arguments.paths:
+                source = open_path(triage, path, arguments, progress)
+                if not can_teach(source):
+                    raise SpamLensError(
+                        f"{path} holds no labels and no Inbox or Junk folder; say what it is with --spam, --ok or --as."
+                    )
+                courses.append(Course(source.record.id))
+            change = triage.learn(courses, progress)
+        say(str(change))

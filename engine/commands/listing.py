@@ -1,0 +1,100 @@
+"""Prints rows, for people or as JSON Lines."""
+
+from collections.abc import Iterator
+
+import msgspec
+import numpy as np
+from msgspec import UNSET, UnsetType
+
+from engine.bayes.evidence import Evidence
+from engine.commands.terminal import say, say_json
+from engine.item import format_ids
+from engine.rows.catalog import RowNumbers
+from engine.rows.sheet import Sheet
+from engine.triage import Triage
+from engine.verdict import Decider, Verdict, percent
+
+_PRIOR = "(before reading)"
+_BARS_SHOWN = 8
+_VERDICTS = np.array([verdict.name.lower() for verdict in Verdict], object)
+_DECIDERS = np.array([decider.name.lower() for decider in Decider], object)
+
+
+class Pull(msgspec.Struct, gc=False):
+    feature: str
+    pull: float
+
+
+class Record(msgspec.Struct, gc=False):
+    id: str
+    position: int
+    subject: str
+    sender: str
+    verdict: str
+    decided_by: str
+    log_odds: float
+    problem: str | UnsetType = UNSET
+    category: str | UnsetType | None = UNSET
+    set_aside: bool | UnsetType = UNSET
+    evidence: list[Pull] | UnsetType = UNSET
+    category_evidence: list[Pull] | UnsetType = UNSET
+
+
+def records(triage: Triage, sheet: Sheet, rows: RowNumbers, first_row: int, explain: bool) -> Iterator[list[Record]]:
+    """The records of rows, which rise, a block at a time. Positions count from `first_row`."""
+    categories = {label: category.name for label, category in sheet.standing.choices.categories.items()}
+    done = 0
+    for block, at in sheet.catalog.split(rows):
+        here = rows[done : (done := done + len(at))]
+        batch = list(
+            map(
+                Record,
+                format_ids(block.ids[at]),
+                (here - first_row).tolist(),
+                block.subjects.take(at),
+                block.senders.take(at),
+                _VERDICTS[sheet.verdict[here]].tolist(),
+                _DECIDERS[sheet.decided_by[here]].tolist(),
+                sheet.log_odds[here].tolist(),
+            )
+        )
+        for index in np.flatnonzero(block.has_problem[at]).tolist():
+            batch[index].problem = block.problems[at[index]]
+        for index in np.flatnonzero(sheet.set_aside[here]).tolist():
+            batch[index].set_aside = True
+        if categories:
+            for record, label in zip(batch, sheet.category[here].tolist(), strict=True):
+                record.category = categories.get(label)
+        if explain:
+            for record, item in zip(batch, block.items(at), strict=True):
+                explanation = triage.explain(item)
+                record.evidence = _pulls(explanation.evidence)
+                if explanation.category_evidence:
+                    record.category_evidence = _pulls(explanation.category_evidence)
+        yield batch
+
+
+def print_records(batch: list[Record], as_json: bool) -> None:
+    if as_json:
+        say_json(batch)
+    else:
+        say(*(line for record in batch for line in _lines(record)))
+
+
+def _pulls(evidence: Evidence) -> list[Pull]:
+    return [Pull(_PRIOR, evidence.prior), *(Pull(bar.word, bar.pull) for bar in evidence.bars)]
+
+
+def _lines(record: Record) -> Iterator[str]:
+    by = {"user": "you", "rule": "rule"}.get(record.decided_by) or percent(record.log_odds)
+    category = f"[{record.category}] " if record.category else ""
+    sender = f"  <{record.sender}>" if record.sender else ""
+    yield f"{record.id}  {record.verdict:6} {by:>4}  {category}{record.subject}{sender}"
+    if record.problem:
+        yield f"{'':18}Not read in full: {record.problem}"
+    if record.evidence:
+        shown, others = record.evidence[: _BARS_SHOWN + 1], record.evidence[_BARS_SHOWN + 1 :]
+        if others:
+            shown.append(Pull(f"({len(others)} others)", sum(other.pull for other in others)))
+        for pull in [*shown, Pull("(total)", record.log_odds)]:
+            yield f"{pull.pull:+29.2f}  {pull.feature}"

@@ -1,0 +1,44 @@
+"""How commands open the profile and their sources."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+
+import numpy as np
+
+from engine.commands.terminal import warn
+from engine.progress import Progress
+from engine.rows.catalog import Catalog, OpenSource
+from engine.sources.source import Options
+from engine.teaching.labelling import counted
+from engine.triage import Triage
+
+
+def add_list_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("for lists that can be read in more than one way")
+    group.add_argument("--text-column", metavar="COLUMN", help="the subjects' column, by name or number")
+    group.add_argument("--label-column", metavar="COLUMN", help="the labels' column; '' for none")
+    group.add_argument("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    group.add_argument("--day-first", action="store_true", default=None, help="01/02/2024 is 1 February")
+    group.add_argument("--month-first", action="store_false", dest="day_first", help="01/02/2024 is 2 January")
+    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet to read")
+
+
+def list_options(arguments: Namespace) -> Options | None:
+    """None if none was given, so that a source is read as it was last time."""
+    options = Options(**{name: getattr(arguments, name) for name in Options.__struct_fields__})
+    return None if options == Options() else options
+
+
+def open_profile(arguments: Namespace) -> Triage:
+    return Triage(arguments.profile, starter=not arguments.no_starter)
+
+
+def open_path(triage: Triage, path: str, arguments: Namespace, progress: Progress) -> OpenSource:
+    source = triage.sources.open(path, progress, list_options(arguments), shown=False)
+    if source.problems:
+        rows = Catalog([source])
+        first = int(np.argmax(rows.has_problem))
+        warn(
+            f"{counted(source.problems)} in {source.record.name} could not be read in full;"
+            f" the first is at position {first}: {rows.row(first).problem}"
+        )
+    return source

@@ -1,0 +1,28 @@
+"""Starts the window, or runs a command."""
+
+import os
+import sys
+
+
+def main() -> int:
+    # SpamLens does no large matrix products, and idle BLAS threads take time from the start and from the readers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    from engine.commands.arguments import parse
+    from engine.commands.terminal import reporting_errors
+
+    arguments = parse(sys.argv[1:])
+
+    def run() -> int:
+        if arguments.command:
+            arguments.command(arguments)
+            return 0
+        from gui import app
+
+        return app.run(arguments.paths, arguments.profile, not arguments.no_starter)
+
+    return reporting_errors(run, arguments.profile)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,116 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from engine.bayes.lesson import NO_LABEL, OK, SPAM
+from engine.errors import Cancelled, SpamLensError
+from engine.progress import Progress
+from engine.rows import reader
+from engine.triage import Triage
+from tests.mail import label, made_up, open_source, settled, subjects, write_mbox
+
+
+@pytest.fixture
+def long_mailbox(tmp_path):
+    return write_mbox(tmp_path / "long.mbox", made_up(2500, spam=False))
+
+
+def test_open_sources_and_their_labels_are_back_after_a_restart(profile, mailbox):
+    with Triage(profile) as triage:
+        open_source(triage, mailbox)
+        label(triage, [3], SPAM)
+        before = settled(triage)
+    with Triage(profile) as triage:
+        triage.sources.restore(Progress())
+        assert subjects(triage.sheet) == subjects(before)
+        assert np.array_equal(triage.sheet.label, before.label)
+        assert np.array_equal(triage.sheet.log_odds, before.log_odds)
+
+
+@pytest.mark.parametrize("content", [None, b"", bytes(range(256)) * 40], ids=["missing", "empty", "binary"])
+def test_a_file_without_mail_is_refused_by_name_and_changes_nothing(triage, tmp_path, content):
+    path = tmp_path / "odd.txt"
+    if content is not None:
+        path.write_bytes(content)
+    with pytest.raises(SpamLensError, match=r"odd\.txt"):
+        open_source(triage, path)
+    assert triage.sources.remembered() == []
+    assert triage.sheet.catalog.sources == ()
+
+
+def test_rows_appear_while_reading_and_cancel_keeps_them(triage, long_mailbox):
+    progress = Progress()
+    triage.on_sheet = lambda: len(triage.sheet) and progress.cancel()
+    with pytest.raises(Cancelled):
+        triage.sources.open(long_mailbox, progress)
+    assert 0 < len(triage.sheet) < 2500
+    triage.sources.refresh(triage.sheet.catalog.sources[0].record.id, Progress())
+    assert (len(triage.sheet), triage.sheet.catalog.sources[0].error) == (2500, "")
+
+
+def test_refresh_reads_only_the_part_with_the_new_mail(triage, long_mailbox):
+    before = open_source(triage, long_mailbox)
+    write_mbox(long_mailbox, made_up(2, spam=True), mode="a")
+    triage.sources.refresh(before.record.id, Progress())
+    [after] = triage.sheet.catalog.sources
+    assert len(after) == 2502
+    assert len(before.blocks) > 1
+    assert after.blocks[: len(before.blocks) - 1] == before.blocks[:-1]
+
+
+def test_workers_give_the_same_rows_as_one_process(triage, long_mailbox, tmp_path, monkeypatch):
+    alone = open_source(triage, long_mailbox)
+    monkeypatch.setattr(reader, "_WORTH_WORKERS_SECONDS", 0)
+    open_source(triage, shutil.copy(long_mailbox, tmp_path / "copy.mbox"))
+    ids = triage.sheet.catalog.ids
+    assert np.array_equal(ids[: len(alone)], ids[len(alone) :])
+
+
+def test_after_compacting_labels_and_rows_follow_their_messages(triage, tmp_path):
+    mail = made_up(20, spam=True)
+    source = open_source(triage, write_mbox(tmp_path / "mail.mbox", mail))
+    label(triage, [10], SPAM)
+    seen = triage.sheet.catalog
+    write_mbox(tmp_path / "mail.mbox", mail[5:])
+    triage.sources.refresh(source.record.id, Progress())
+    # A key that was pressed on the earlier list still means the message that was under the cursor.
+    triage.label(seen, np.array([7]), OK, Progress())
+    sheet = triage.sheet
+    assert {row: given for row, given in enumerate(sheet.label.tolist()) if given != NO_LABEL} == {2: OK, 5: SPAM}
+    assert sheet.catalog.rows_from(seen, np.array([0, 7])).tolist() == [-1, 2]
+
+
+def test_a_source_that_has_moved_keeps_its_rows_and_says_so(triage, mailbox):
+    source = open_source(triage, mailbox)
+    mailbox.rename(mailbox.with_name("elsewhere"))
+    with pytest.raises(SpamLensError):
+        triage.sources.refresh(source.record.id, Progress())
+    catalog = triage.sheet.catalog
+    assert "mail.mbox" in catalog.sources[0].error
+    assert [item.subject for item in catalog.items(np.arange(60))] == subjects(triage.sheet)
+
+
+@pytest.mark.parametrize("pattern", ["*.rows", "*.words", "*.text", "manifest", "counts-*"])
+@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: data[:-40] + bytes(40)])
+def test_a_damaged_cache_is_rebuilt(profile, mailbox, pattern, damage):
+    def read(triage):
+        open_source(triage, mailbox)
+        label(triage, range(28), OK)
+        label(triage, range(30, 58), SPAM)
+        return settled(triage).log_odds.tolist(), list(triage.sheet.catalog.items(np.arange(60)))
+
+    with Triage(profile) as triage:
+        before = read(triage)
+    [file] = (profile / "cache").rglob(pattern)
+    file.write_bytes(damage(file.read_bytes()))
+    with Triage(profile) as triage:
+        assert read(triage) == before
+
+
+def test_forgetting_a_source_removes_its_rows_and_cached_text_but_not_the_mail(triage, mailbox, profile):
+    content = mailbox.read_bytes()
+    triage.sources.forget(open_source(triage, mailbox).record.id)
+    assert (len(triage.sheet), triage.sources.remembered()) == (0, [])
+    assert list((profile / "cache").rglob("*")) == []
+    assert mailbox.read_bytes() == content

@@ -1,0 +1,80 @@
+import pytest
+
+from engine.bayes.lesson import NO_LABEL, OK, SPAM
+from engine.progress import Progress
+from engine.rows.views import Query, View
+from engine.teaching.correspondents import correspondents
+from engine.teaching.folders import Course
+from engine.verdict import Decider, Verdict
+from tests.mail import label, made_up, message, open_source, settled, write_mbox
+
+
+@pytest.fixture
+def open_folders(triage, tmp_path):
+    def open_them(**folders):
+        for name, messages in folders.items():
+            write_mbox(tmp_path / "Mail" / name, messages)
+        return open_source(triage, tmp_path / "Mail")
+
+    return open_them
+
+
+def labels_by_folder(sheet):
+    found = {}
+    for row in range(len(sheet)):
+        found.setdefault(sheet.catalog.row(row).folders[0].name, set()).add(int(sheet.label[row]))
+    return found
+
+
+@pytest.mark.parametrize(("whole", "junk"), [(None, SPAM), ("ok", NO_LABEL)])
+def test_trash_and_drafts_teach_nothing_and_junk_never_teaches_ok(triage, open_folders, whole, junk):
+    source = open_folders(
+        Inbox=made_up(5, False), Junk=made_up(5, True), Trash=made_up(5, True, 1), Drafts=made_up(5, False, 1)
+    )
+    assert triage.sheet.standing.taught == {}
+    triage.learn([Course(source.record.id, whole=whole)], Progress())
+    assert labels_by_folder(triage.sheet) == {"Inbox": {OK}, "Junk": {junk}, "Trash": {NO_LABEL}, "Drafts": {NO_LABEL}}
+    assert (triage.sheet.decided_by == Decider.MODEL).all()
+
+
+def test_the_user_can_change_what_a_folder_counts_as_but_the_quarantine_never_teaches(triage, open_folders):
+    source = open_folders(**{"Archive": made_up(5, False), "SpamLens Quarantine": made_up(5, True)})
+    triage.learn([Course(source.record.id, dict.fromkeys(source.folders, "ok"))], Progress())
+    assert labels_by_folder(triage.sheet) == {"Archive": {OK}, "SpamLens Quarantine": {NO_LABEL}}
+
+
+def test_an_item_in_both_inbox_and_junk_teaches_nothing(triage, open_folders):
+    both = made_up(1, True, 7)
+    source = open_folders(Inbox=made_up(5, False) + both, Junk=made_up(5, True) + both)
+    change = triage.learn([Course(source.record.id)], Progress())
+    assert (change.taught, change.conflicting) == (10, 1)
+    assert triage.sheet.standing.taught == {OK: 5, SPAM: 5}
+
+
+def test_a_folder_never_overrules_a_persons_label(triage, open_folders):
+    source = open_folders(Junk=made_up(5, True))
+    label(triage, [0], OK)
+    triage.learn([Course(source.record.id)], Progress())
+    assert triage.sheet.label.tolist() == [OK, SPAM, SPAM, SPAM, SPAM]
+
+
+def test_misfiled_mail_keeps_its_folder_label_and_is_listed_until_the_user_decides(triage, open_folders):
+    source = open_folders(
+        Inbox=made_up(150, False) + made_up(1, True, 9), Junk=made_up(150, True) + made_up(1, False, 9)
+    )
+    triage.learn([Course(source.record.id)], Progress())
+    sheet = settled(triage)
+    assert sorted(triage.find(sheet, Query(View.MISFILED)).tolist()) == [150, 301]
+    assert sheet.label[[150, 301]].tolist() == [OK, SPAM]
+    assert sheet.verdict[[150, 301]].tolist() == [Verdict.SPAM, Verdict.OK]
+    label(triage, [150], SPAM)
+    assert triage.find(settled(triage), Query(View.MISFILED)).tolist() == [301]
+
+
+def test_the_people_in_sent_never_include_the_user(triage, open_folders):
+    to = 'To: "Lee, Ana" <Ana@example.org>, me@example.com\nCc: alias@example.com, bo@example.net\n'
+    open_folders(
+        Sent=[message("Hello", "Hi", "me@example.com", to)],
+        Inbox=[message("Hello", "Hi", "stranger@example.net", "Delivered-To: alias@example.com\n")],
+    )
+    assert correspondents(triage.sheet.catalog, Progress()) == ["ana@example.org", "bo@example.net"]
