@@ -10,7 +10,7 @@ from engine.errors import SpamLensError
 
 # Stored labels hang on ids, so a change to `Item.id` needs a new version here and a profile migration.
 _ID_VERSION = b"spamlens-id-1"
-_ID_BODY_CHARACTERS = 2000
+_ID_BODY_BYTES = 1500
 
 
 class Item(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -39,9 +39,11 @@ class Item(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=
     @property
     def id(self) -> int:
         """A signed 64-bit hash that is the same for one message in any file or format."""
-        start = " ".join(self.body[: 2 * _ID_BODY_CHARACTERS].split())[:_ID_BODY_CHARACTERS]
-        text = f"{self.sender}\0{self.date}\0{self.subject}\0{start}"
-        return int.from_bytes(blake2b(text.encode(), digest_size=8, person=_ID_VERSION).digest(), signed=True)
+        text = f"{self.sender}\0{self.date}\0{self.subject}\0".encode()
+        if self.body:
+            # Formats differ in how they wrap and indent text.
+            text += self.body[: 2 * _ID_BODY_BYTES].encode().translate(None, b" \t\n\r")[:_ID_BODY_BYTES]
+        return int.from_bytes(blake2b(text, digest_size=8, person=_ID_VERSION).digest(), signed=True)
 
     def header(self, name: str) -> str:
         """The first value of a header, or nothing."""
