@@ -51,7 +51,7 @@ def decode_text(data: bytes, charset: str = "") -> str:
         # UTF-7 can spell half of a surrogate pair.
         return data.decode(codec, "replace").encode(errors="replace").decode()
     if data.isascii():
-        return data.decode("iso2022_jp_ext", "replace") if b"\x1b$B" in data else data.decode()
+        return data.decode("iso2022_jp_ext", "replace") if b"\x1b" in data and b"\x1b$B" in data else data.decode()
     try:
         # Text in another charset is next to never valid UTF-8.
         return data.decode()
@@ -67,8 +67,8 @@ def _count_high(data: bytes) -> int:
 
 def _guess(data: bytes) -> str:
     # A few accents among ASCII are Western text, and asking chardet costs as much as reading many messages.
-    run = re.search(rb"(?:[\xa1-\xff][\x40-\xff]){4}", data)
-    if not run or len(set(run[0])) < 4 or _count_high(data) * 25 < len(data):
+    run = _count_high(data) * 25 >= len(data) and re.search(rb"(?:[\xa1-\xff][\x40-\xff]){4}", data)
+    if not run or len(set(run[0])) < 4:
         return "cp1252"
     import chardet
 

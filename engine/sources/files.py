@@ -45,7 +45,7 @@ class File:
     @contextmanager
     def open(self) -> Iterator[BufferedIOBase]:
         with ExitStack() as stack:
-            damage: tuple[type[Exception], ...] = (EOFError, zlib.error)
+            damage: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error)
             try:
                 if self.packing == "zip":
                     import zipfile
@@ -68,7 +68,7 @@ class File:
                     yield stack.enter_context(lzma.open(self.path))
                 else:
                     yield stack.enter_context(self.path.open("rb"))
-            except (OSError, *damage) as error:
+            except damage as error:
                 raise unreadable(self.name, error) from error
 
     def chunks(self, start: int = 0) -> Iterator[bytes]:

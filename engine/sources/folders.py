@@ -10,8 +10,8 @@ QUARANTINE_FOLDER = "SpamLens Quarantine"
 _NAMES = {
     Role.INBOX: "inbox|posteingang|boîte de réception|courrier entrant|bandeja de entrada|recibidos|posta in arrivo"
     "|caixa de entrada|postvak in|inkorg|inkorgen|indbakke|innboks|saapuneet|odebrane|skrzynka odbiorcza|doručené"
-    "|doručená pošta|safata d'entrada|beérkezett üzenetek|gelen kutusu|входящие|вхідні|受信トレイ|受信箱|收件箱|收件匣"
-    "|받은편지함|받은 편지함",
+    "|doručená pošta|safata d'entrada|beérkezett üzenetek|gelen kutusu|входящие|вхідні|受信トレイ|受信箱"
+    "|收件箱|收件匣|받은편지함|받은 편지함",
     Role.JUNK: "junk|spam|junk mail|junk email|junk e-mail|junk-e-mail|bulk|bulk mail|spamverdacht|unerwünscht"
     "|indésirables|courrier indésirable|pourriel|pourriels|correo no deseado|no deseado|correo basura"
     "|posta indesiderata|indesiderata|lixo eletrônico|lixo eletrónico|ongewenste e-mail|ongewenst|skräppost"

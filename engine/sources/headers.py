@@ -31,8 +31,8 @@ _YEAR_3000 = 32_503_680_000
 _ANGLE_ADDRESS = re.compile(r'((?:"(?:[^"\\]|\\.)*+"|[^<"])*+|[^<]*)<([^<>]*)>')
 _BARE_ADDRESS = re.compile(r"""(?<![^\s<>(),;:"'\[])[^\s<>(),;:"'\[]++(?<=[^@])""")
 
-# Each name as written, to its lower case and whether it is kept. Few names recur, so this saves most of the work.
-_names: dict[str, tuple[str, bool]] = {}
+# Each name as written, to its lower case and, if it is kept, the start of its line. Few names recur, so this saves most of the work.
+_names: dict[str, tuple[str, str]] = {}
 
 
 class Head(NamedTuple):
@@ -53,32 +53,31 @@ def read_head(raw: bytes) -> Head:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", " ")
     first: dict[str, str] = {}
-    kept = []
+    kept: list[str] = []
+    longest = limits.HEADER_CHARACTERS
     for line in _FOLD.sub(" ", text).split("\n"):
         written, colon, value = line.partition(":")
-        known = _names.get(written) or _meet(written)
-        if not (known and colon):
-            if not first:
-                return Head(first, [], 2 * raw.startswith(b"\r\n"))
-            if line and not blank:
-                return Head(first, kept, max(raw.find(line[:40].encode("latin-1")), 0))
-            continue
-        name, keep = known
-        value = value.strip(" \t")
-        if name not in first:
-            first[name] = value
-        if keep:
-            kept.append(f"{name}: {value[: limits.HEADER_CHARACTERS]}")
+        if colon and (known := _names.get(written) or _meet(written)):
+            name, prefix = known
+            value = value.strip(" \t")
+            if name not in first:
+                first[name] = value
+            if prefix:
+                kept.append(prefix + value[:longest])
+        elif not first:
+            return Head(first, [], 2 * raw.startswith(b"\r\n"))
+        elif line and not blank:
+            return Head(first, kept, max(raw.find(line[:40].encode("latin-1")), 0))
     return Head(first, kept[: limits.HEADER_LINES], body_start)
 
 
-def _meet(written: str) -> tuple[str, bool] | None:
+def _meet(written: str) -> tuple[str, str] | None:
     if not _NAME.fullmatch(written):
         return None
     if len(_names) > 10_000:
         _names.clear()
     name = written.rstrip().lower()
-    known = _names[written] = name, name != "subject" and not _ADDED_LATER.search(name)
+    known = _names[written] = name, "" if name == "subject" or _ADDED_LATER.search(name) else f"{name}: "
     return known
 
 

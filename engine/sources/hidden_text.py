@@ -1,13 +1,12 @@
 """Finds the text in an HTML page that a reader cannot see. When in doubt, text counts as visible."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-Attributes = Mapping[str, str | None]
 Colour = tuple[int, int, int]
 
 _WHITE = (255, 255, 255)
@@ -29,6 +28,8 @@ _CSS_NOISE = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _SIMPLE_SELECTOR = re.compile(r"[a-z]*[.#][a-z_][\w-]*", re.IGNORECASE | re.ASCII)
 _WORD = re.compile(r"[^\W_]")
 _HIDING_RULES = 50
+_BACKGROUNDS = 50
+_STYLE_CHARACTERS = 2000
 
 
 class _Look(NamedTuple):
@@ -45,49 +46,56 @@ class _Look(NamedTuple):
 _PLAIN = _Look()
 
 
-def drop_hidden(tree: LexborHTMLParser, styled: Sequence[tuple[LexborNode, Attributes]], sheet: str) -> bool:
-    """Remove hidden text from the tree, and say whether there was any. `styled` is every element with attributes."""
-    looks = {node.mem_id: (node, look) for node, attributes in styled if (look := _look(attributes)) is not _PLAIN}
-    backgrounds = {look.background for _, look in looks.values() if look.background} | {_WHITE}
+def drop_hidden(tree: LexborHTMLParser, sheet: str) -> bool:
+    """Remove hidden text from the tree, and say whether there was any."""
+    nodes = tree.css("[style],[color],[bgcolor],[background],[hidden],body[text]")
+    looks = list(map(_look_of, nodes))
+    distinct = set(looks)
+    backgrounds = frozenset((_WHITE, *sorted({look.background for look in distinct if look.background})[:_BACKGROUNDS]))
+    suspect = {
+        look for look in distinct if look.gone or look.invisible or look.tiny or _among(look.colour, backgrounds)
+    }
     lowered = sheet.lower()
+    if not suspect and "none" not in lowered:
+        return False
     sheet_sizes, sheet_colours = "font" in lowered, "color" in lowered or "background" in lowered
 
-    def look_of(node: LexborNode) -> _Look:
-        return looks.get(node.mem_id, (node, _PLAIN))[1]
+    painted = {node.mem_id: look.background for node, look in zip(nodes, looks, strict=True) if look.background}
 
     def background_of(node: LexborNode | None) -> Colour:
         for _ in range(100):
-            if node is None or not node.is_element_node:
+            if node is None:
                 return _UNKNOWN if "background" in lowered else _WHITE
-            if background := look_of(node).background:
+            if background := painted.get(node.mem_id):
                 return background
-            if sheet_colours and ("class" in node.attrs or "id" in node.attrs):
+            if "background" in lowered and node.is_element_node and ("class" in node.attrs or "id" in node.attrs):
                 break
             node = node.parent
         return _UNKNOWN
 
     def resizes(node: LexborNode) -> bool:
         by_sheet = sheet_sizes and ("class" in node.attrs or node.tag not in ("span", "b", "i", "font"))
-        return by_sheet or look_of(node).tiny is not None
+        return by_sheet or _look_of(node).tiny is not None
 
     def recolours(node: LexborNode) -> bool:
-        look = look_of(node)
+        look = _look_of(node)
         return bool(look.colour or look.background or node.tag == "a" or (sheet_colours and "class" in node.attrs))
 
     hidden = []
     for node in _hidden_by_sheet(tree, sheet) if "none" in lowered else ():
-        if not look_of(node).displayed:
+        if not _look_of(node).displayed:
             hidden += _text_under(node, lambda _: False)
-    for node, look in looks.values():
+    for node, look in zip(nodes, looks, strict=True):
+        if look not in suspect:
+            continue
         if look.gone:
-            hidden += _text_under(node, lambda child: look_of(child).gone)
+            hidden += _text_under(node, lambda child: _look_of(child).gone)
         elif look.invisible:
-            hidden += _text_under(node, lambda child: look_of(child).invisible is not None)
+            hidden += _text_under(node, lambda child: _look_of(child).invisible is not None)
         elif look.tiny:
             hidden += _text_under(node, resizes)
-        elif look.colour and any(_alike(look.colour, other) for other in backgrounds):
-            if _alike(look.colour, background_of(node)):
-                hidden += _text_under(node, recolours)
+        elif _alike(look.colour, background_of(node)):
+            hidden += _text_under(node, recolours)
     with_words = {node.mem_id: node for node in hidden if _WORD.search(node.text_content or "")}
     for node in with_words.values():
         node.decompose(recursive=False)
@@ -121,22 +129,21 @@ def _hidden_by_sheet(tree: LexborHTMLParser, sheet: str) -> list[LexborNode]:
     return tree.css(",".join(chosen))[:500] if chosen else []
 
 
-def _look(attributes: Attributes) -> _Look:
-    look = _style(attributes["style"] or "") if "style" in attributes else _PLAIN
-    if _LOOK_ATTRIBUTES.isdisjoint(attributes):
-        return look
+def _look_of(node: LexborNode) -> _Look:
+    attributes = node.attributes
     get = attributes.get
-    return _with_attributes(
-        look, get("color") or get("text"), "url" if get("background") else get("bgcolor"), "hidden" in attributes,
+    return _look(
+        (get("style") or "")[:_STYLE_CHARACTERS],
+        get("color") or get("text"),
+        "url" if get("background") else get("bgcolor"),
+        "hidden" in attributes,
         "size" in attributes,
-    )  # fmt: skip
+    )
 
 
-_LOOK_ATTRIBUTES = frozenset(("color", "text", "bgcolor", "background", "hidden", "size"))
-
-
-@lru_cache(maxsize=4096)
-def _with_attributes(look: _Look, colour: str | None, background: str | None, hidden: bool, sized: bool) -> _Look:
+@lru_cache(maxsize=8192)
+def _look(style: str, colour: str | None, background: str | None, hidden: bool, sized: bool) -> _Look:
+    look = _style(style)
     return look._replace(
         gone=look.gone or (hidden and not look.displayed),
         tiny=False if sized and look.tiny is None else look.tiny,
@@ -146,11 +153,6 @@ def _with_attributes(look: _Look, colour: str | None, background: str | None, hi
 
 
 def _style(style: str) -> _Look:
-    return _parse_style(style[:2000])
-
-
-@lru_cache(maxsize=4096)
-def _parse_style(style: str) -> _Look:
     if not _RELEVANT.search(style):
         return _PLAIN
     pairs = (declaration.partition(":") for declaration in _CSS_NOISE.sub("", style.lower()).split(";"))
@@ -188,6 +190,13 @@ def _colour(text: str) -> Colour | None:
     return _NAMED.get(text, _UNKNOWN)
 
 
-def _alike(one: Colour, other: Colour) -> bool:
+@lru_cache(maxsize=4096)
+def _among(colour: Colour | None, backgrounds: frozenset[Colour]) -> bool:
+    return any(_alike(colour, background) for background in backgrounds)
+
+
+def _alike(one: Colour | None, other: Colour) -> bool:
+    if one is None or one == _UNKNOWN:
+        return False
     distance = abs(one[0] - other[0]) + abs(one[1] - other[1]) + abs(one[2] - other[2])
-    return distance <= _SAME_COLOUR and one != _UNKNOWN
+    return distance <= _SAME_COLOUR

@@ -1,6 +1,7 @@
 """HTML to the text that a reader sees."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
@@ -8,20 +9,22 @@ from selectolax.lexbor import LexborHTMLParser
 from engine.sources import limits
 from engine.sources.hidden_text import drop_hidden
 
-# Line breaks in HTML source mean nothing, so real ones are carried by characters that are not white space.
-_LINE, _PARAGRAPH = "\x01", "\x02"
+# Line ends in HTML source mean nothing, so real breaks are carried by control characters. They are put into the
+# source, which costs a third of putting them into the tree. Form feed is white space to the parser and so stays
+# where it is between the rows of a table.
+_LINE, _PARAGRAPH = "\f", "\x02"
 _BREAKS = (
-    dict.fromkeys(("div", "tr", "li", "dt", "dd", "center", "form", "address", "section", "article"), _LINE)
+    dict.fromkeys(("br", "div", "tr", "li", "dt", "dd", "center", "form", "address", "section", "article"), _LINE)
     | dict.fromkeys(("header", "footer", "caption", "option", "table", "ul", "ol", "figure", "nav", "main"), _LINE)
     | dict.fromkeys(("p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "hr"), _PARAGRAPH)
     | dict.fromkeys(("td", "th"), " ")
 )
-_NOT_TEXT = ["script", "style", "title", "template", "iframe", "noembed", "noframes", "xml"]
-_IMPLIED = {"html", "head", "body", "tbody", "-comment", None}
+_NOT_TEXT = ("script", "style", "title", "iframe", "noembed", "noframes", "xml")
+_STYLING = frozenset(("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"))
+_STYLING_EDGES = _STYLING | {f"/{tag}" for tag in _STYLING}
+_OPEN_STYLING_TAGS = 60
+_TAG = re.compile(r"<(/?[a-zA-Z][a-zA-Z0-9:]{0,15})")
 _COMMENT = re.compile(r"<!--([^<>{\[]*+)>")
-_TAG_NAME = re.compile(r"[a-z][a-z0-9:]{0,15}")
-_STYLING = re.compile(r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE)
-_OPEN_STYLING_TAGS = 400
 
 
 class Page(NamedTuple):
@@ -31,56 +34,53 @@ class Page(NamedTuple):
 
 
 def read_html(html: str) -> Page:
-    tree = LexborHTMLParser(_within_bounds(html))
+    pieces = _TAG.split(html.replace(_LINE, " "))
+    if len(pieces) > 2 * limits.HTML_TAGS:
+        # The parser's time grows with the square of the depth.
+        del pieces[limits.HTML_TAGS : -limits.HTML_TAGS - 1]
+    written = pieces[1::2]
+    tags = dict.fromkeys(map(str.lower, dict.fromkeys(written)))
+    pieces[1::2] = map(_unstyled if _leaves_styling_open(written) else _opening, written)
+    tree = LexborHTMLParser("".join(pieces))
     root = tree.root
     if root is None:
         return Page("", [], [])
-    tags: dict[str | None, None] = {}
-    links, styled, breaks = [], [], []
-    for node in root.traverse():
-        tag = node.tag
-        tags[tag] = None
-        if tag in _BREAKS or tag == "br":
-            breaks.append((node, tag))
-        if attributes := node.attributes:
-            if link := attributes.get("href") or attributes.get("src") or attributes.get("action"):
-                links.append(link)
-            styled.append((node, attributes))
-    facts = [f"tag {tag}" for tag in tags if tag not in _IMPLIED and _TAG_NAME.fullmatch(tag or "")]
-    sheet = " ".join(node.text() for node in tree.tags("style")) if "style" in tags else ""
 
-    for node, tag in breaks:
-        if tag == "br":
-            node.insert_before(_LINE)
-            continue
-        if tag == "pre":
-            for piece in [piece for piece in node.traverse(include_text=True) if piece.is_text_node]:
-                piece.replace_with((piece.text_content or "").replace("\n", _LINE))
-        node.insert_before(_BREAKS[tag])
-        if tag != "td":
-            node.insert_after(_BREAKS[tag])
-    if unwanted := [tag for tag in _NOT_TEXT if tag in tags]:
-        for tag in unwanted:
-            for node in tree.tags(tag):
-                node.decompose(recursive=False)
-    if drop_hidden(tree, styled, sheet) or _hides_in_comments(html):
+    targets = (node.attributes for node in root.css("[href],[src],form[action]"))
+    links = [target.get("href") or target.get("src") or target.get("action") or "" for target in targets]
+    sheet = " ".join(node.text() for node in tree.tags("style")) if "style" in tags else ""
+    for tag in _NOT_TEXT:
+        for node in tree.tags(tag) if tag in tags else ():
+            node.decompose(recursive=False)
+    facts = [f"tag {tag}" for tag in tags if tag[0] != "/"]
+    if drop_hidden(tree, sheet) or _hides_in_comments(html):
         facts.append("hidden text")
+    for node in tree.css("pre:not(pre pre)") if "pre" in tags else ():
+        node.replace_with(node.text().replace("\n", _LINE))
     return Page(_lay_out(root.text()), links, facts)
 
 
-def _within_bounds(html: str) -> str:
-    """The parser's time grows with the square of the depth, and its memory with that of the unclosed styling."""
-    count = html.count("<")
-    if count > limits.HTML_TAGS:
-        half = limits.HTML_TAGS // 2
-        html = html[: -len(html.split("<", half)[-1]) - 1] + html[len(html.rsplit("<", half)[0]) :]
-    if count > 1000:
-        depth = 0
-        for closing in _STYLING.findall(html):
-            depth = max(depth - 1, 0) if closing else depth + 1
-            if depth > _OPEN_STYLING_TAGS:
-                return _STYLING.sub(r"<\1span", html)
-    return html
+@lru_cache(maxsize=4096)
+def _opening(written: str) -> str:
+    return f"{_BREAKS.get(written.lower().lstrip('/'), '')}<{written}"
+
+
+def _unstyled(written: str) -> str:
+    name = written.lstrip("/")
+    return f"<{written.removesuffix(name)}span" if name.lower() in _STYLING else _opening(written)
+
+
+def _leaves_styling_open(written: list[str]) -> bool:
+    """The parser repeats each unclosed styling tag in each later paragraph, so its memory grows with the square."""
+    if len(written) < 1000:
+        return False
+    open_now = dict.fromkeys(_STYLING, 0)
+    for name in filter(_STYLING_EDGES.__contains__, map(str.lower, written)):
+        tag = name.lstrip("/")
+        open_now[tag] = max(open_now[tag] + (1 if tag == name else -1), 0)
+        if open_now[tag] > _OPEN_STYLING_TAGS:
+            return True
+    return False
 
 
 def _hides_in_comments(html: str) -> bool:
@@ -93,8 +93,6 @@ def _hides_in_comments(html: str) -> bool:
 
 
 def _lay_out(text: str) -> str:
-    paragraphs = (
-        "\n".join(filter(None, map(str.strip, paragraph.split(_LINE))))
-        for paragraph in " ".join(text.split()).split(_PARAGRAPH)
-    )
-    return "\n\n".join(filter(None, paragraphs))
+    paragraphs = " ".join(text.replace(_LINE, "\x01").split()).split(_PARAGRAPH)
+    lines = (filter(None, map(str.strip, paragraph.split("\x01"))) for paragraph in paragraphs)
+    return "\n\n".join(filter(None, map("\n".join, lines)))

@@ -1,7 +1,7 @@
 """What the columns of a list are: found by name, else by content, else by asking."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -93,7 +93,7 @@ def content_kind(cells: Sequence[str], tolerance: float = 0.1) -> str:
     filled = [cell for cell in map(str.strip, cells) if cell]
     if not filled:
         return ""
-    tests = {
+    tests: dict[str, Callable[[str], object]] = {
         "label": lambda cell: cell.lower() in LABEL_WORDS,
         "truth": lambda cell: cell.lower() in TRUTH_WORDS,
         "date": looks_like_date,

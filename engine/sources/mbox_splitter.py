@@ -26,6 +26,7 @@ _SEPARATOR = re.compile(
     + rb"|[^\n]*+\n(?=(?i:return-path|received|delivered-to|x-mozilla-status):)" + _TWO_HEADERS
     + rb")"
 )  # fmt: skip
+_FROM_LINE = re.compile(rb"\nFrom ")
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _CONTENT_LENGTH = re.compile(rb"\nContent-[Ll]ength: *(\d{1,9})\s")
@@ -122,9 +123,8 @@ class Splitter:
         """Where the next message starts or the stream ends, or None if that is too far away."""
         buffer, position = self._buffer, start
         while position - start <= limits.MESSAGE_BYTES:
-            found = buffer.find(b"\nFrom ", position)
-            if found >= 0:
-                position = found + 1
+            if found := _FROM_LINE.search(buffer, position):
+                position = found.start() + 1
                 self._holds(position + _LOOKAHEAD)
                 if _SEPARATOR.match(buffer, position, position + _LOOKAHEAD):
                     return position

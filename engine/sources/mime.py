@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Protocol
 
 from engine.sources import damaged, limits
@@ -18,6 +19,8 @@ else:
 _CHARSET = re.compile(r"""charset\s*=\s*(?:3D)?["']?([\w.:-]{1,40})""", re.IGNORECASE | re.ASCII)
 _BOUNDARY = re.compile(r'boundary\s*=\s*(?:"([^"]*)"|([^\s;"]+))', re.IGNORECASE)
 _FILE_NAME = re.compile(r'name[*\d]*\s*=\s*(?:"([^"]*)"|([^\s;"]+))', re.IGNORECASE)
+_QUOTED = re.compile(rb"-(?:printable|Printable|PRINTABLE)")
+_HTML_START = re.compile(rb"\s*<(?:html|!doctype html)", re.IGNORECASE)
 _TYPE = re.compile(r"[\w.+-]{1,30}/[\w.+-]{1,80}", re.ASCII)
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,8}$")
 
@@ -50,7 +53,8 @@ class Content:
 def read_content(first: Mapping[str, str], body: bytes) -> Content:
     """Read a body, given its message's headers."""
     declared, encoding = first.get("content-type", ""), first.get("content-transfer-encoding", "")
-    if HAS_FAST_PARSER and declared[:9].lower() == "multipart":
+    # The fast parser drops any byte above 127 that it finds in quoted-printable text.
+    if HAS_FAST_PARSER and declared[:9].lower() == "multipart" and (body.isascii() or not _QUOTED.search(body)):
         head = f"Content-Type: {declared}\nContent-Transfer-Encoding: {encoding}\n\n".encode("latin-1")
         content = Content()
         try:
@@ -93,6 +97,7 @@ def attachment_facts(file_name: str) -> list[str]:
     return [f"attachment {extension}" for extension in _EXTENSION.findall(file_name.lower())]
 
 
+@lru_cache(maxsize=256)
 def _type_of(declared: str) -> str:
     match = _TYPE.match(declared)
     return match[0].lower() if match else "text/plain"
@@ -108,8 +113,10 @@ def _add_text(node: _Node, is_html: bool, content: Content) -> None:
     if len(data) > limits.TEXT_BYTES:
         half = limits.TEXT_BYTES // 2
         data = data[:half].rpartition(b"\n")[0] + b"\n" + data[-half:].partition(b"\n")[2] or data[:half]
-    declared = next((values[0] for name, values in node.headers.items() if name.lower() == "content-type"), "")
-    match = _CHARSET.search(declared)
+    match = None
+    for name, values in node.headers.items():
+        if name.lower() == "content-type":
+            match = _CHARSET.search(values[0])
     if is_html and not data.isascii() and (not match or match[1].lower() == "us-ascii"):
         match = _CHARSET.search(data[:2000].decode("latin-1"))
     charset = match[1].lower() if match else ""
@@ -127,6 +134,8 @@ class _TolerantNode:
         self.content_type = _type_of(declared)
         self.disposition = first.get("content-disposition", "").partition(";")[0].strip().lower()
         self._boundary = None
+        if not declared and _HTML_START.match(body):
+            self.content_type = "text/html"
         if self.content_type.startswith("multipart/"):
             match = _BOUNDARY.search(declared)
             boundary = (match[1] or match[2] or "").encode("latin-1") if match else None
