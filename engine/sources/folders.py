@@ -16,8 +16,8 @@ _NAMES = {
     "|indésirables|courrier indésirable|pourriel|pourriels|correo no deseado|no deseado|correo basura"
     "|posta indesiderata|indesiderata|lixo eletrônico|lixo eletrónico|ongewenste e-mail|ongewenst|skräppost"
     "|uønsket mail|uønsket post|søppelpost|roskaposti|wiadomości-śmieci|niechciane|nevyžádaná pošta|nevyžádaná"
-    "|correu brossa|levélszemét|gereksiz e-posta|спам|нежелательная почта|迷惑メール|垃圾邮件|垃圾郵件|스팸함|스팸편지함"
-    "|정크 메일",
+    "|correu brossa|levélszemét|gereksiz e-posta|спам|нежелательная почта|迷惑メール|垃圾邮件|垃圾郵件"
+    "|스팸함|스팸편지함|정크 메일",
     Role.SENT: "sent|sent mail|sent items|sent messages|gesendet|gesendete elemente|gesendete objekte|envoyés"
     "|messages envoyés|éléments envoyés|enviados|elementos enviados|itens enviados|posta inviata|inviati|verzonden"
     "|verzonden items|skickat|sendt|sendt post|lähetetyt|wysłane|elementy wysłane|odesláno|odeslaná pošta|enviats"

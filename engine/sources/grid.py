@@ -25,6 +25,7 @@ LINES = "\n"
 _SEPARATORS = ("\t", ",", ";", "|")
 _CONTROLS = bytes([*range(1, 9), 11, 12, *range(14, 27), *range(28, 32)])
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_FENCE = re.compile(r"```\w*\s*")
 _TITLE_ROWS = 20
 _LINES_IN_A_ROW = 20_000
 _EVIDENCE_BYTES = 4 * HEAD_BYTES
@@ -77,8 +78,11 @@ def open_grid(
     """`choose_separator` is given the first lines. Among several sheets, `is_wanted` is given each one's first rows."""
     if workbook.is_workbook(file, file.head()):
         return Grid(_choose_sheet(file, sheet, is_wanted))
-    lines = partial(_lines, file, _encoding_of(file))
+    lines: Callable[[], Iterator[str]] = partial(_lines, file, _encoding_of(file))
     first = list(islice(lines(), SAMPLE_ROWS))
+    if first and _FENCE.fullmatch(first[0]):
+        lines = partial(_without_fences, lines)
+        first = list(islice(lines(), SAMPLE_ROWS))
     start = "".join(first[:3]).lstrip()
     if re.match(r'\[\s*\{\s*"', start) or (start.startswith("[") and file.plain_name.suffix.lower() == ".json"):
         return Grid(lambda: json_lines.rows_of_array(_whole(file, lines()), file.name), keyed=True)
@@ -140,6 +144,11 @@ def _evidence(file: File) -> bytes:
 
 def _lines(file: File, encoding: str) -> Iterator[str]:
     return chain.from_iterable(_blocks_of_lines(file, encoding))
+
+
+def _without_fences(lines: Callable[[], Iterator[str]]) -> Iterator[str]:
+    """Text that is copied from a chat or a Markdown page comes between lines of backticks."""
+    return (line for line in lines() if not _FENCE.fullmatch(line))
 
 
 def _blocks_of_lines(file: File, encoding: str) -> Iterator[list[str]]:

@@ -31,7 +31,7 @@ _YEAR_3000 = 32_503_680_000
 _ANGLE_ADDRESS = re.compile(r'((?:"(?:[^"\\]|\\.)*+"|[^<"])*+|[^<]*)<([^<>]*)>')
 _BARE_ADDRESS = re.compile(r"""(?<![^\s<>(),;:"'\[])[^\s<>(),;:"'\[]++(?<=[^@])""")
 
-# Each name as written, to its lower case and, if it is kept, the start of its line. Few names recur, so this saves most of the work.
+# Each name as written, to its lower case and, if it is kept, the start of its line. Few names occur.
 _names: dict[str, tuple[str, str]] = {}
 
 

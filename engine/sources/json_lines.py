@@ -11,14 +11,14 @@ _LINES_FOR_KEYS = 5000
 
 
 def is_json_lines(first_lines: list[str]) -> bool:
-    values = [_decode(line) for line in first_lines[:20] if line.strip()]
+    values = [_decode(line) for line in first_lines[:20] if _is_record(line)]
     objects = sum(isinstance(value, dict) and bool(value) for value in values)
     return bool(objects) and 2 * objects >= len(values)
 
 
 def rows_of_objects(lines: Iterator[str]) -> Iterator[list[str]]:
     """A line that is not an object becomes a row of one cell more than the header: its text, after empty ones."""
-    records = (value if isinstance(value := _decode(line), dict) else line for line in lines if line.strip())
+    records = (value if isinstance(value := _decode(line), dict) else line for line in lines if _is_record(line))
     return rows_of_records(records)
 
 
@@ -41,9 +41,13 @@ def rows_of_records(records: Iterator[dict[str, object] | str]) -> Iterator[list
             yield [*[""] * len(keys), record]
 
 
+def _is_record(line: str) -> bool:
+    return bool(line.strip()) and not line.startswith(("//", "#"))
+
+
 def _decode(text: str) -> object:
     try:
-        return msgspec.json.decode(text)
+        return msgspec.json.decode(text.rstrip(", \t"))
     except (msgspec.MsgspecError, RecursionError):
         return None
 

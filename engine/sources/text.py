@@ -1,10 +1,18 @@
 """Text in the form that an item's fields promise: bounded, with no NUL and one kind of line end."""
 
+import re
+import unicodedata
+
 from engine.sources import limits
+
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.replace("\0", "").split())[: limits.SUBJECT_CHARACTERS]
+    """Without control characters, and with accents spelled one way whichever system saved the text."""
+    if not text.isprintable():
+        text = _CONTROLS.sub("", text)
+    return unicodedata.normalize("NFC", " ".join(text.split())[: limits.SUBJECT_CHARACTERS])
 
 
 def body_text(text: str) -> str:

@@ -1,9 +1,7 @@
 """A zip archive of mail, or of one list."""
 
 from engine.sources import eml, lists, mbox
-from engine.sources.collection import Archive, open_archive
 from engine.sources.files import File
-from engine.sources.listing import list_archive
 from engine.sources.source import Options, Source
 from engine.sources.workbook import ZIP_MAGIC, is_workbook
 
@@ -11,6 +9,9 @@ from engine.sources.workbook import ZIP_MAGIC, is_workbook
 def recognise(file: File, head: bytes, options: Options) -> Source | None:
     if file.packing or not head.startswith(ZIP_MAGIC) or is_workbook(file, head):
         return None
+    from engine.sources.collection import Archive, open_archive
+    from engine.sources.listing import list_archive
+
     with open_archive(file.path) as archive:
         members = [member for member in list_archive(archive) if "readme" not in member.name.lower()]
     if len(members) == 1 and not members[0].name.lower().endswith(eml.SUFFIXES):
