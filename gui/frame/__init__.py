@@ -1,0 +1,1 @@
+"""What surrounds the pages: menus, toolbar, sidebar, notices and the status line."""

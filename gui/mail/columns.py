@@ -1,0 +1,93 @@
+"""The list's header: a click sorts, and its menu chooses the columns."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtWidgets import QMenu
+
+from engine.rows.catalog import Catalog
+from engine.rows.views import Sort
+from gui.frame.layout import Layout
+from gui.mail.listing import Listing
+from gui.mail.rows_model import TITLES, Column
+from gui.mail.rows_table import RowsTable
+
+_OPTIONAL = (Column.DECIDER, Column.SENDER, Column.DATE)
+
+
+class Columns(QObject):
+    def __init__(self, table: RowsTable, listing: Listing, layout: Layout) -> None:
+        super().__init__(table)
+        self._table, self._listing, self._layout = table, listing, layout
+        self._header = header = table.horizontalHeader()
+        self._catalog: Catalog | None = None
+        self._blank: set[Column] = set()
+        header.setAccessibleName("Columns")
+        header.setSectionsMovable(True)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        layout.keep("columns", header.saveState, header.restoreState)
+        header.customContextMenuRequested.connect(self._show_menu)
+        header.sortIndicatorChanged.connect(self._sort)
+        listing.listed.connect(self._fit_to_mail)
+        self._sort()
+
+    def fill_sort_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        section, order = self._header.sortIndicatorSection(), self._header.sortIndicatorOrder()
+        for column, title in enumerate(("Source Order", *TITLES), -1):
+            text = "Who Decided" if column == Column.DECIDER else title
+            action = menu.addAction(text, partial(self._header.setSortIndicator, column, order))
+            action.setCheckable(True)
+            action.setChecked(column == section)
+        menu.addSeparator()
+        is_reversed = order == Qt.SortOrder.DescendingOrder
+        other = Qt.SortOrder.AscendingOrder if is_reversed else Qt.SortOrder.DescendingOrder
+        action = menu.addAction("Reversed", partial(self._header.setSortIndicator, section, other))
+        action.setCheckable(True)
+        action.setChecked(is_reversed)
+
+    def fill_column_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        for column in _OPTIONAL:
+            action = menu.addAction(TITLES[column], partial(self._toggle, column))
+            action.setCheckable(True)
+            action.setChecked(not self._header.isSectionHidden(column))
+            action.setEnabled(column not in self._blank)
+
+    def _sort(self) -> None:
+        section = self._header.sortIndicatorSection()
+        self._listing.sort = Sort[Column(section).name] if 0 <= section < len(Column) else Sort.NATURAL
+        self._listing.descending = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        self._listing.relist(keep_place=False)
+
+    def _show_menu(self, place: QPoint) -> None:
+        menu = QMenu(self._table)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fill_column_menu(menu)
+        menu.popup(self._header.mapToGlobal(place))
+
+    def _toggle(self, column: Column) -> None:
+        self._layout.values[f"hide {column.name}"] = "" if self._header.isSectionHidden(column) else "yes"
+        self._hide_unwanted()
+
+    def _fit_to_mail(self) -> None:
+        """A list of subject lines has no use for an empty From or Date."""
+        catalog = self._table.listed.sheet.catalog
+        if catalog is not self._catalog and len(catalog):
+            self._catalog = catalog
+            filled = {
+                Column.SENDER: any(
+                    block.senders.data.any() or block.sender_names.data.any() for block in catalog.blocks
+                ),
+                Column.DATE: any(block.dates.any() for block in catalog.blocks),
+            }
+            self._blank = {column for column, is_filled in filled.items() if not is_filled}
+            self._hide_unwanted()
+
+    def _hide_unwanted(self) -> None:
+        for column in _OPTIONAL:
+            is_hidden = column in self._blank or bool(self._layout.values.get(f"hide {column.name}"))
+            self._header.setSectionHidden(column, is_hidden)

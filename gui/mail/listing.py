@@ -1,0 +1,127 @@
+"""Decides which rows the list holds. Rows move only when the user asks; what arrives meanwhile goes to the end."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QObject, Signal
+
+from engine.progress import Progress
+from engine.rows.catalog import RowNumbers
+from engine.rows.sheet import Sheet, Standing
+from engine.rows.views import Query, Sort
+from engine.teaching.lessons import among
+from gui.mail.rows_table import RowsTable
+from gui.widgets.table import Positions
+from gui.work.session import Session
+
+_REVIEW_LENGTH = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """What the user chose to look at."""
+
+    title: str
+    query: Query = field(default_factory=Query)
+    ids: NDArray[np.int64] | None = None
+    """If given, only these items."""
+    is_review: bool = False
+    hint: str = ""
+    when_empty: str = "Nothing here."
+
+
+class Listing(QObject):
+    listed = Signal()
+
+    def __init__(self, session: Session, table: RowsTable) -> None:
+        super().__init__(table)
+        self._session, self._table = session, table
+        self._lane = session.lane("listing")
+        self.scope = Scope("All")
+        self.search = ""
+        self.sort, self.descending = Sort.NATURAL, False
+        self.is_out_of_order = False
+        """Whether rows were added at the end that belong elsewhere."""
+        self._is_in_use = False
+        self._reviewed: Standing | None = None
+        session.sheet_changed.connect(self._follow_sheet)
+        table.moved.connect(self.hold_still)
+
+    def show(self, scope: Scope) -> None:
+        self.scope = scope
+        self.relist(keep_place=False)
+
+    def relist(self, keep_place: bool = True) -> None:
+        """Apply the view, the search and the order anew."""
+        self._request(afresh=True, keep_place=keep_place)
+
+    def hold_still(self) -> None:
+        """Until the user has worked in the list, rows that arrive may still be sorted in."""
+        self._is_in_use = True
+
+    def _follow_sheet(self) -> None:
+        sheet = self._session.sheet
+        self._table.recolour(sheet)
+        if self._lane.jobs:
+            return
+        if sheet.catalog is not self._table.listed.sheet.catalog:
+            self._request(afresh=not self._is_in_use, keep_place=True)
+        elif self.scope.is_review and sheet.complete and sheet.standing is not self._reviewed:
+            self._request(afresh=False, keep_place=True)
+
+    def _request(self, afresh: bool, keep_place: bool) -> None:
+        triage, sheet, scope = self._session.triage, self._session.sheet, self.scope
+        old_catalog, old_rows = self._table.listed.sheet.catalog, self._table.listed.rows
+        query = replace(scope.query, search=self.search, sort=self.sort, descending=self.descending)
+        self._reviewed = sheet.standing if sheet.complete else None
+
+        def find(_: Progress) -> tuple[RowNumbers, Positions, bool]:
+            carried = sheet.catalog.rows_from(old_catalog, old_rows)
+            rows = found = triage.find(sheet, query)
+            if scope.ids is not None:
+                rows = found = found[among(sheet.catalog.ids[found], np.unique(scope.ids))]
+            if not afresh:
+                known = sheet.catalog.rows_from(old_catalog, np.arange(len(old_catalog)))
+                is_new = _places(known[known >= 0], len(sheet))[found] < 0
+                rows = np.concatenate([carried[carried >= 0], found[is_new]])
+            is_out_of_order = query.sort != Sort.NATURAL and len(rows) > len(old_rows) and not afresh
+            return rows, _places(rows, len(sheet))[carried], is_out_of_order
+
+        def adopt(result: tuple[RowNumbers, Positions, bool]) -> None:
+            rows, new_places, is_out_of_order = result
+            self.is_out_of_order = not afresh and (self.is_out_of_order or is_out_of_order)
+            current = self._table.current()
+            is_lost = afresh and current >= 0 and new_places[current] < 0
+            self._adopt(sheet, rows, new_places if keep_place and not is_lost else None, afresh)
+
+        def adopt_review(queue: RowNumbers) -> None:
+            # What is answered stays, down to the row under the cursor; only what lies below it is chosen anew.
+            carried = sheet.catalog.rows_from(old_catalog, old_rows)
+            kept = carried[: 0 if afresh else self._table.selected().max(initial=-1) + 1]
+            kept = kept[kept >= 0]
+            rows = np.concatenate([kept, queue[~np.isin(sheet.catalog.ids[queue], sheet.catalog.ids[kept])]])
+            self.is_out_of_order = False
+            was_answered = len(kept) and len(kept) == len(old_rows) and sheet.label[kept[-1]] >= 0
+            self._adopt(sheet, rows, None if afresh else _places(rows, len(sheet))[carried], afresh)
+            if was_answered:
+                self._table.advance()
+
+        if scope.is_review:
+            self._lane.replace(lambda _: triage.review(sheet, _REVIEW_LENGTH), adopt_review)
+        else:
+            self._lane.replace(find, adopt)
+
+    def _adopt(self, sheet: Sheet, rows: RowNumbers, new_places: Positions | None, afresh: bool) -> None:
+        was_in_use, latest = self._is_in_use, self._session.sheet
+        self._table.show_rows(latest if latest.catalog is sheet.catalog else sheet, rows, new_places)
+        self._is_in_use = was_in_use and not afresh
+        self.listed.emit()
+        self._follow_sheet()
+
+
+def _places(rows: RowNumbers, size: int) -> Positions:
+    """Each catalog row's position among `rows`, or -1. A spare -1 at the end answers for rows that are gone."""
+    places = np.full(size + 1, -1)
+    places[rows] = np.arange(len(rows))
+    return places

@@ -1,0 +1,109 @@
+"""The main page: the list, the message under it, and the evidence beside both."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from engine.bayes.review import labelling_pays
+from engine.progress import Progress
+from engine.rows.catalog import Catalog, RowNumbers
+from engine.teaching.labelling import counted
+from gui.evidence.inspector import Inspector
+from gui.evidence.panel import EvidencePanel
+from gui.evidence.preview import Preview
+from gui.frame.heading import Heading
+from gui.frame.layout import Layout
+from gui.frame.page import Page
+from gui.mail.columns import Columns
+from gui.mail.listing import Listing
+from gui.mail.rows_table import RowsTable
+from gui.widgets.splitter import split
+from gui.widgets.text import button
+from gui.work.session import Session
+
+
+class MailPage(Page):
+    def __init__(self, session: Session, layout: Layout) -> None:
+        super().__init__(session)
+        self.heading = Heading()
+        self.table = RowsTable(session.sheet, "Messages")
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.preview = Preview()
+        self.evidence = EvidencePanel("Point at a bar to find its word. Click it to ignore or pin the word.")
+        self.listing = Listing(session, self.table)
+        self.inspector = Inspector(session, self.table, self.preview, self.evidence)
+        self.columns = Columns(self.table, self.listing, layout)
+        self._sort_again = button("Sort in the new mail", self.listing.relist, "link")
+        self.heading.row.addWidget(self._sort_again)
+        self._sort_again.hide()
+        self._advice = session.lane("review advice")
+        self._labelling_pays = True
+
+        top = QWidget()
+        column = QVBoxLayout(top)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.heading)
+        column.addWidget(self.table)
+        middle = split(Qt.Orientation.Vertical, {top: 400, self.preview: 220}, stretching=top)
+        whole = split(Qt.Orientation.Horizontal, {middle: 760, self.evidence: 320}, stretching=middle)
+        layout.keep("message", middle.saveState, middle.restoreState)
+        layout.keep("evidence", whole.saveState, whole.restoreState)
+        outer = QVBoxLayout(self)
+        outer.setContentsMargins(0, 0, 0, 0)
+        outer.addWidget(whole)
+
+        session.in_sight = self.table.rows_in_sight
+        self.table.moved.connect(self._describe)
+        self.table.moved.connect(self.changed)
+        self.listing.listed.connect(self._ask_for_advice)
+
+    @property
+    def searchable(self) -> bool:  # type: ignore[override]
+        return not self.listing.scope.is_review
+
+    def selected(self) -> tuple[Catalog, RowNumbers]:
+        return self.table.selected_rows()
+
+    def can_label(self) -> bool:
+        return self.table.selectionModel().hasSelection()
+
+    def label(self, label: int) -> None:
+        catalog, rows = self.selected()
+        self.table.advance()
+        self.listing.hold_still()
+        self.session.label(catalog, rows, label)
+
+    def search(self, text: str) -> None:
+        if text.strip() != self.listing.search:
+            self.listing.search = text.strip()
+            self.listing.relist(keep_place=not text.strip())
+
+    def take_focus(self) -> None:
+        self.table.setFocus()
+
+    def _ask_for_advice(self) -> None:
+        def ask(_: Progress) -> bool:
+            with self.session.triage.learner() as learner:
+                return labelling_pays(learner.lessons)
+
+        def take(pays: bool) -> None:
+            self._labelling_pays = pays
+            self._describe()
+
+        self._describe()
+        if self.listing.scope.is_review:
+            self._advice.replace(ask, take)
+
+    def _describe(self) -> None:
+        scope, search = self.listing.scope, self.listing.search
+        listed, selected = len(self.table.listed.rows), len(self.table.selected())
+        size = f"{selected:,} of {listed:,} selected" if selected > 1 else counted(listed)
+        if not scope.is_review:
+            self.heading.say(scope.title, size, "matching your search" if search else scope.hint)
+        elif self._labelling_pays:
+            self.heading.say(scope.title, scope.hint)
+        else:
+            self.heading.say(scope.title, "✓ You can stop here: your latest answers taught the model little.")
+        self.table.placeholder = "Nothing matches your search. Esc clears it." if search else scope.when_empty
+        self.table.horizontalHeader().setSectionsClickable(not scope.is_review)
+        self._sort_again.setVisible(self.listing.is_out_of_order)

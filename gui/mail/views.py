@@ -1,0 +1,100 @@
+"""The views of the mail, with their counts in the sidebar and their keys in the View menu."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject
+
+from engine.rows import views
+from engine.rows.views import Query, View
+from engine.teaching.labelling import Change, counted
+from gui.frame.sidebar import Entry
+from gui.mail.listing import Scope
+from gui.widgets.text import Choice
+from gui.window import Window
+
+_SCOPES = {
+    "all": ("inbox", Scope("All")),
+    "review": (
+        "review",
+        Scope(
+            "Review",
+            is_review=True,
+            hint="These teach the model most. S for Spam, O for OK, ↓ to skip.",
+            when_empty="Nothing is left to review.",
+        ),
+    ),
+    "spam": ("spam", Scope("Spam", Query(View.SPAM), when_empty="No spam here.")),
+    "unsure": ("unsure", Scope("Unsure", Query(View.UNSURE), when_empty="The model is sure of everything.")),
+    "ok": ("ok", Scope("OK", Query(View.OK), when_empty="Nothing is called OK yet.")),
+    "misfiled": (
+        "misfiled",
+        Scope(
+            "Misfiled",
+            Query(View.MISFILED),
+            hint="Good mail in Junk and spam in the Inbox, likeliest first",
+            when_empty="Nothing seems to be in the wrong folder.",
+        ),
+    ),
+    "changed": (
+        "changed",
+        Scope(
+            "Changed",
+            Query(View.CHANGED),
+            hint="Verdicts that your last action flipped",
+            when_empty="Your last action changed no other verdict.",
+        ),
+    ),
+    "problems": (
+        "warning",
+        Scope("Problems", Query(View.PROBLEMS), hint="Not read in full; each message gives the reason"),
+    ),
+}
+
+
+class _Views(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+        self._change: Change | None = None
+        window.session.sheet_changed.connect(self._count)
+        window.session.acted.connect(self._report)
+        self._count()
+
+    def _count(self) -> None:
+        window, entries = self._window, []
+        for key, (icon, scope) in _SCOPES.items():
+            count = None if scope.is_review else views.count(window.session.sheet, scope.query.view)
+            if key != "problems" or count:
+                entries.append(Entry(key, scope.title, icon, partial(window.show_mail, scope), count))
+        window.sidebar.put("views", entries)
+        if self._change and window.session.sheet.complete:
+            self._report(self._change)
+
+    def _report(self, change: Change) -> None:
+        """Say what an action did; and again, with how many rows it flipped, once they are all rescored."""
+        window, sheet = self._window, self._window.session.sheet
+        self._change = None if sheet.complete else change
+        text = str(change)
+        choices: list[Choice] = []
+        if change.title and sheet.complete and len(sheet):
+            flipped = np.count_nonzero(sheet.changed)
+            text += f" · {counted(flipped, 'other') if flipped else 'no others'} changed"
+            if flipped:
+                choices.append(("Show", partial(window.sidebar.go, "changed")))
+        if change.title and change.title == sheet.standing.undo:
+            choices.append(("Undo", window.session.undo))
+        window.status.say(text, *choices)
+
+
+def install(window: Window) -> None:
+    _Views(window)
+    for number, (key, (_, scope)) in enumerate(list(_SCOPES.items())[:-1], 1):
+        window.menus.add("View", scope.title, partial(window.sidebar.go, key), [f"Ctrl+{number}"])
+    for title, fill in (
+        ("&Sort By", window.mail.columns.fill_sort_menu),
+        ("&Columns", window.mail.columns.fill_column_menu),
+    ):
+        menu = window.menus.add_submenu("View", title, section=2)
+        menu.aboutToShow.connect(partial(fill, menu))
+        fill(menu)

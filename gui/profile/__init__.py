@@ -1,0 +1,1 @@
+"""The profile as a whole: opening it, moving its labels, and starting over."""

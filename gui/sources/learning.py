@@ -1,0 +1,101 @@
+"""Offers to learn from the folders or labels that a source already has."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollArea, QWidget
+
+from engine.bayes.lesson import NO_LABEL
+from engine.inert import inert
+from engine.rows.catalog import OpenSource
+from engine.sources.source import Folder, Role
+from engine.teaching.folders import Course, can_teach, suggested_labels
+from engine.teaching.labelling import counted
+from gui.widgets.dialogs import Dialog
+from gui.widgets.text import label, named, shortened
+from gui.window import Window
+
+
+class LearnDialog(Dialog):
+    def __init__(self, window: Window, source: OpenSource) -> None:
+        text = "Choose what each folder counts as. Mail that looks misfiled is set aside and shown under Misfiled."
+        if not source.folders:
+            text = "If it holds only one kind of mail, say which. Otherwise, Review is the quickest way to teach."
+        super().__init__(window, f"Learn from {source.record.name}", text, width=520)
+        self._window, self._source = window, source
+        self.choices: dict[Folder | None, QComboBox] = {}
+        suggested = suggested_labels(source)
+        folders = [folder for folder in source.folders if folder.role != Role.QUARANTINE]
+        folders.sort(key=lambda folder: (folder not in suggested, folder.name.casefold()))
+        self._grid = QGridLayout(lines := QWidget())
+        self._grid.setContentsMargins(0, 4, 4, 4)
+        self._grid.setHorizontalSpacing(16)
+        self._grid.setColumnStretch(0, 1)
+        self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._accept = self.add_buttons("Learn")
+        for folder in folders:
+            self._add_line(folder, folder.name, source.folders[folder], suggested.get(folder, ""))
+        if not source.folders:
+            self._add_line(None, "Everything in it", len(source), "")
+        scroller = named(QScrollArea(widgetResizable=True), "Folders")
+        scroller.setWidget(lines)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setFixedHeight(min(lines.sizeHint().height() + 8, 320))
+        self.body.addWidget(scroller)
+        self._check()
+        self.accepted.connect(self._learn)
+
+    def _add_line(self, folder: Folder | None, name: str, size: int, suggested: str) -> None:
+        self.choices[folder] = choice = named(QComboBox(), f"{inert(name)} counts as")
+        for text, value in (("Teaches nothing", ""), ("OK", "ok"), ("Spam", "spam")):
+            choice.addItem(text, value)
+        for category in self._window.session.sheet.standing.choices.categories.values():
+            choice.addItem(inert(shortened(category.name, 24)), category.name)
+        choice.setCurrentIndex(choice.findData(suggested))
+        choice.currentIndexChanged.connect(self._check)
+        line = len(self.choices)
+        self._grid.addWidget(label(inert(name if len(name) < 34 else f"…{name[-32:]}")), line, 0)
+        self._grid.addWidget(label(f"{size:,}", "muted"), line, 1, Qt.AlignmentFlag.AlignRight)
+        self._grid.addWidget(choice, line, 2)
+
+    def _check(self) -> None:
+        self._accept.setEnabled(any(choice.currentData() for choice in self.choices.values()))
+
+    def _learn(self) -> None:
+        names = {folder: choice.currentData() for folder, choice in self.choices.items() if choice.currentData()}
+        folders = {folder: name for folder, name in names.items() if folder}
+        _learn(self._window, Course(self._source.record.id, folders, names.get(None)))
+
+
+def offer_learning(window: Window, source: OpenSource) -> None:
+    sheet, number = window.session.triage.sheet, source.record.id
+    is_mostly_taught = (sheet.label[sheet.catalog.span(number)] != NO_LABEL).sum() * 2 > len(source)
+    if not can_teach(source) or is_mostly_taught:
+        return
+    learn = ("Learn from These", partial(_learn, window, Course(number)))
+    if source.held_labels:
+        names = {"spam": "Spam", "ok": "OK"}
+        held = ", ".join(f"{count:,} {names.get(name, name)}" for name, count in source.held_labels.items())
+        window.notices.post(f"learn {number}", f"{source.record.name} holds labels: {shortened(held, 120)}.", learn)
+    else:
+        suggested, parts = suggested_labels(source), []
+        for value, name in (("ok", "OK"), ("spam", "Spam")):
+            if folders := [folder for folder in suggested if suggested[folder] == value]:
+                where = ", ".join(sorted({folder.name.rpartition("/")[2] for folder in folders}))
+                parts.append(f"{counted(sum(source.folders[f] for f in folders), 'message')} in {where} as {name}")
+        change = ("Change…", partial(learn_from, window, number))
+        window.notices.post(f"learn {number}", f"SpamLens can learn {' and '.join(parts)}.", learn, change)
+
+
+def learn_from(window: Window, source_id: int) -> None:
+    if (source := window.sources.find(source_id)) is None:
+        return
+    if source.held_labels and not source.folders:
+        _learn(window, Course(source_id))
+    else:
+        LearnDialog(window, source).open()
+
+
+def _learn(window: Window, course: Course) -> None:
+    window.notices.withdraw(f"learn {course.source_id}")
+    window.session.act(partial(window.session.triage.learn, [course]), "Learning")

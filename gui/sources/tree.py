@@ -1,0 +1,148 @@
+"""The sources and their folders in the sidebar, and the notices about them."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu
+
+from engine.rows.catalog import Catalog, OpenSource
+from engine.rows.reader import full_location, is_account
+from engine.rows.views import Query
+from engine.sources.source import Folder, Role
+from engine.teaching.labelling import counted
+from gui.frame.sidebar import Entry
+from gui.mail.listing import Scope
+from gui.sources.learning import learn_from, offer_learning
+from gui.widgets.dialogs import confirm
+from gui.widgets.text import literal
+from gui.window import Window
+
+_ICONS = {Role.INBOX: "inbox", Role.SENT: "sent", Role.DRAFTS: "pencil", Role.TRASH: "trash", Role.QUARANTINE: "broom"}
+
+
+class _Tree(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+        self._catalog = Catalog()
+        self._awaited = ""
+        self._errors: dict[int, str] = {}
+        self._menu = window.menus.add_submenu("File", "Sour&ces", section=1)
+        self._menu.aboutToShow.connect(self._fill_file_menu)
+        self._menu.setEnabled(False)
+        window.session.sheet_changed.connect(self._follow)
+        window.sources.opening.connect(self._await)
+        window.sources.opened.connect(self._welcome)
+
+    def _await(self, location: str) -> None:
+        self._awaited = full_location(location)
+        self._go_to_awaited()
+
+    def _follow(self) -> None:
+        window, catalog = self._window, self._window.session.sheet.catalog
+        if catalog is self._catalog:
+            return
+        for gone in {source.record.id for source in self._catalog.sources} - {s.record.id for s in catalog.sources}:
+            for kind in ("error", "learn", "problems"):
+                window.notices.withdraw(f"{kind} {gone}")
+            self._errors.pop(gone, None)
+        self._catalog = catalog
+        self._menu.setEnabled(bool(catalog.sources))
+        window.sidebar.put("sources", [self._entry(source) for source in catalog.sources])
+        for source in catalog.sources:
+            self._report_error(source)
+        self._go_to_awaited()
+
+    def _go_to_awaited(self) -> None:
+        for source in self._catalog.sources:
+            if source.record.location == self._awaited:
+                self._awaited = ""
+                self._window.toolbar.search.clear()
+                self._window.sidebar.go("all" if len(self._catalog.sources) == 1 else f"source {source.record.id}")
+
+    def _welcome(self, source: OpenSource) -> None:
+        window, name = self._window, source.record.name
+        window.status.say(f"Opened {name} · {counted(len(source))}")
+        if source.problems:
+            text = f"{counted(source.problems, 'message')} in {name} could not be read in full. None was left out."
+            show = partial(window.sidebar.go, "problems")
+            window.notices.post(f"problems {source.record.id}", text, ("Show", show), warning=True)
+        offer_learning(window, source)
+
+    def _report_error(self, source: OpenSource) -> None:
+        number, notices = source.record.id, self._window.notices
+        if not source.error:
+            notices.withdraw(f"error {number}")
+        elif source.error != self._errors.get(number):
+            retry, forget = partial(self._retry, number), partial(self._forget, source)
+            text = f"{source.record.name}: {source.error}"
+            notices.post(f"error {number}", text, ("Refresh", retry), ("Forget…", forget), warning=True)
+        self._errors[number] = source.error
+
+    def _retry(self, source_id: int) -> None:
+        self._errors.pop(source_id, None)
+        self._window.sources.refresh(source_id)
+
+    def _entry(self, source: OpenSource) -> Entry:
+        record = source.record
+        icon = "warning" if source.error else "account" if is_account(record.location) else "file"
+        return Entry(
+            f"source {record.id}",
+            record.name,
+            icon,
+            partial(self._window.show_mail, Scope(record.name, Query(source_id=record.id))),
+            len(source),
+            partial(self._fill_menu, source),
+            self._folders(source) if len(source.folders) > 1 else (),
+            tip=f"{record.location}\n{source.error}".strip(),
+        )
+
+    def _folders(self, source: OpenSource) -> list[Entry]:
+        """Each folder sits under the nearest one above it that holds mail."""
+        roles = list(Role)
+        names = {folder.name for folder in source.folders}
+        under: dict[str, list[Folder]] = {}
+        for folder in sorted(source.folders, key=lambda folder: (roles.index(folder.role), folder.name.casefold())):
+            parent = folder.name.rpartition("/")[0]
+            while parent and parent not in names:
+                parent = parent.rpartition("/")[0]
+            under.setdefault(parent, []).append(folder)
+
+        def entries(parent: str) -> list[Entry]:
+            folders = under.pop(parent, [])
+            last_levels = [folder.name.rpartition("/")[2] for folder in folders]
+            return [
+                Entry(
+                    f"folder {source.record.id} {folder.role} {folder.name}",
+                    last if last_levels.count(last) == 1 else f"{last} ({folder.name.rpartition('/')[0]})",
+                    _ICONS.get(folder.role, "folder"),
+                    partial(self._window.show_mail, Scope(last, Query(source_id=source.record.id, folder=folder))),
+                    source.folders[folder],
+                    partial(self._fill_menu, source),
+                    entries(folder.name),
+                    tip=folder.name,
+                )
+                for folder, last in zip(folders, last_levels, strict=True)
+            ]
+
+        return entries("")
+
+    def _fill_file_menu(self) -> None:
+        self._menu.clear()
+        for source in self._catalog.sources:
+            self._fill_menu(source, self._menu.addMenu(literal(source.record.name)))
+
+    def _fill_menu(self, source: OpenSource, menu: QMenu) -> None:
+        menu.addAction("&Learn from This Source…", partial(learn_from, self._window, source.record.id))
+        menu.addAction("&Refresh", partial(self._retry, source.record.id))
+        menu.addSeparator()
+        menu.addAction("&Forget This Source…", partial(self._forget, source))
+
+    def _forget(self, source: OpenSource) -> None:
+        text = "Its rows leave the window, and SpamLens erases its cache of them. Your mail and your labels stay."
+        forget = partial(self._window.sources.forget, source.record.id)
+        confirm(self._window, f"Forget {source.record.name}?", text, "Forget", forget)
+
+
+def install(window: Window) -> None:
+    _Tree(window)

@@ -1,0 +1,156 @@
+"""A table that stays quick at a million rows.
+
+Qt calls into Python for every cell that it paints and, in several places, for every row that is selected. Here one
+call paints all that is visible, and selections are only ever read as ranges.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QAbstractItemModel, QItemSelection, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from engine.inert import inert
+from gui.look.theme import colours, faded, font
+from gui.widgets.badges import draw_text
+
+Positions = NDArray[np.intp]
+
+_PADDING = 10
+# Qt merges ranges pair by pair.
+_MOST_RANGES = 200
+_ROWS_AHEAD = 2
+
+
+class Table(QTableView):
+    moved = Signal()
+    """The selection or the current row has changed."""
+    entered_row = Signal()
+    """Enter or a double click."""
+
+    def __init__(self, model: QAbstractItemModel, name: str) -> None:
+        super().__init__()
+        self.placeholder = ""
+        """Shown while there are no rows."""
+        self.setAccessibleName(name)
+        self.setModel(model)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        rows, columns = self.verticalHeader(), self.horizontalHeader()
+        rows.hide()
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setDefaultSectionSize(self.fontMetrics().height() + 15)
+        columns.setFont(font(0.9, 500))
+        columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        columns.setHighlightSections(False)
+        # To paint itself, a header asks whether whole columns are selected, row by row.
+        for header in (rows, columns):
+            header.setSelectionModel(QItemSelectionModel(model, header))
+        self.doubleClicked.connect(self.entered_row)
+        self.selectionModel().currentRowChanged.connect(self.moved)
+
+    def current(self) -> int:
+        return self.currentIndex().row()
+
+    def selected(self) -> Positions:
+        """In rising order."""
+        chosen = np.zeros(self.model().rowCount(), bool)
+        for top, bottom in self._ranges():
+            chosen[top : bottom + 1] = True
+        return np.flatnonzero(chosen)
+
+    def visible(self) -> range:
+        top = max(self.rowAt(0), 0)
+        fitting = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 1
+        return range(top, min(top + fitting, self.model().rowCount()))
+
+    def select(self, position: int) -> None:
+        if count := self.model().rowCount():
+            flags = QItemSelectionModel.SelectionFlag
+            index = self.model().index(min(max(position, 0), count - 1), max(self.columnAt(0), 0))
+            self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
+
+    def select_many(self, positions: Positions, current: int) -> None:
+        """Positions rise. If they are widely scattered, only the current row is selected."""
+        self.select(current)
+        breaks = np.flatnonzero(np.diff(positions) > 1)
+        if len(positions) > 1 and len(breaks) < _MOST_RANGES:
+            model, selection = self.model(), QItemSelection()
+            for top, bottom in zip(positions[np.r_[0, breaks + 1]], positions[np.r_[breaks, -1]], strict=True):
+                selection.select(model.index(int(top), 0), model.index(int(bottom), model.columnCount() - 1))
+            self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def advance(self) -> None:
+        """Move on to the row after the selection, keeping the next ones in sight."""
+        after, model = max((bottom for _, bottom in self._ranges()), default=-1) + 1, self.model()
+        if after < model.rowCount():
+            self.scrollTo(model.index(min(after + _ROWS_AHEAD, model.rowCount() - 1), max(self.columnAt(0), 0)))
+            self.select(after)
+
+    def paint_row(self, painter: QPainter, position: int, cells: dict[int, QRect]) -> None:
+        """`cells` has the room for each column that is shown."""
+        model = self.model()
+        for column, cell in cells.items():
+            text = model.data(model.index(position, column), Qt.ItemDataRole.DisplayRole)
+            draw_text(painter, cell, inert(str(text or "")), colours().text)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, header, whole = colours(), self.horizontalHeader(), self.viewport().rect()
+        columns = [
+            (column, left + _PADDING, width - _PADDING - 4)
+            for column in range(header.count())
+            if (width := header.sectionSize(column)) and -width < (left := header.sectionViewportPosition(column))
+            if left < whole.width()
+        ]
+        height, ranges, visible = self.verticalHeader().defaultSectionSize(), self._ranges(), self.visible()
+        highlight = theme.selected if self.hasFocus() else theme.hover
+        rule, dirty = faded(theme.line, 0.5), event.rect()
+        with QPainter(self.viewport()) as painter:
+            if not visible:
+                painter.setPen(theme.muted)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(whole.adjusted(40, 0, -40, 0), flags, self.placeholder)
+            for position in visible:
+                top = self.rowViewportPosition(position)
+                if top > dirty.bottom() or top + height <= dirty.top():
+                    continue
+                if any(first <= position <= last for first, last in ranges):
+                    painter.fillRect(0, top, whole.width(), height, highlight)
+                painter.fillRect(0, top + height - 1, whole.width(), 1, rule)
+                cells = {column: QRect(left, top, width, height - 1) for column, left, width in columns}
+                self.paint_row(painter, position, cells)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        # Qt's own version lists every selected cell when a screen reader is running.
+        self.viewport().update()
+        self.moved.emit()
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are labelling keys here, and Qt's search would read every row."""
+
+    def sizeHintForColumn(self, column: int) -> int:
+        return self.columnWidth(column)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        ends = {Qt.Key.Key_Home.value: 0, Qt.Key.Key_End.value: self.model().rowCount() - 1}
+        if event.key() in ends and event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self.current() >= 0:
+            first, last = sorted((self.current(), ends[event.key()]))
+            self.select_many(np.arange(first, last + 1), ends[event.key()])
+        elif event.key() in ends:
+            self.select(ends[event.key()])
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.entered_row.emit()
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.viewport().update()
+
+    def _ranges(self) -> list[tuple[int, int]]:
+        selection = self.selectionModel().selection()
+        return [(part.top(), part.bottom()) for part in map(selection.at, range(selection.count()))]

@@ -1,0 +1,1 @@
+"""How the window gets work done without waiting for it."""

@@ -1,0 +1,154 @@
+"""The window's hold on the engine: verbs go out in order, and sheets come back on the UI thread."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from engine.progress import Progress
+from engine.rows.catalog import Catalog, RowNumbers
+from engine.teaching.labelling import Change
+from engine.triage import Triage
+from gui.work.lane import Failed, Job, Lane
+
+PAUSE_MS = 400
+_IDLE_MS = 20_000
+_QUIT_SECONDS = 0.3
+
+
+class Session(QObject):
+    sheet_changed = Signal()
+    model_changed = Signal()
+    """Labels, rules or settings have changed, here or in another process."""
+    acted = Signal(object)
+    """A verb's Change, once it is on disk."""
+    labelled = Signal(object, object, object)
+    """The catalog, the rows and the label, once they are on disk."""
+    failed = Signal(object)
+    titled_job_queued = Signal()
+    closing = Signal()
+    _published = Signal()
+
+    def __init__(self, triage: Triage) -> None:
+        super().__init__()
+        self.triage = triage
+        self.sheet = triage.sheet
+        """The latest sheet that the UI thread has heard of."""
+        self.in_sight: Callable[[], tuple[Catalog, RowNumbers]] = lambda: (Catalog(), np.empty(0, np.intp))
+        """The rows to rescore ahead of the others."""
+        self.lanes: list[Lane] = []
+        self.is_closed = False
+        self.verbs = self.lane("verbs", waits=True)
+        self._scoring = self.lane("scoring")
+        self._chores = self.lane("chores")
+        self._pause = self._timer(PAUSE_MS, self._use_pause)
+        self._idle = self._timer(_IDLE_MS, lambda: self._chores.run(lambda _: triage.tidy()))
+        self._published.connect(self._take_sheet, Qt.ConnectionType.QueuedConnection)
+        triage.on_sheet = self._published.emit
+
+    def lane(self, name: str, waits: bool = False) -> Lane:
+        lane = Lane(self, name, self.failed.emit, waits)
+        lane.titled_job_queued.connect(self.titled_job_queued)
+        self.lanes.append(lane)
+        return lane
+
+    def act(
+        self,
+        verb: Callable[[Progress], Change],
+        title: str = "Saving",
+        done: Callable[[Change], object] | None = None,
+        failed: Failed | None = None,
+    ) -> Job:
+        """Do a verb after those that came before it. Only its own Cancel button stops it; Quit does not."""
+        in_sight = self.in_sight()
+
+        def work(progress: Progress) -> Change:
+            change = verb(progress)
+            if not self.verbs.has_backlog():
+                self.triage.rescore_rows(*in_sight)
+            return change
+
+        def finish(change: Change) -> None:
+            self._take_sheet()
+            self.acted.emit(change)
+            if done:
+                done(change)
+            self.catch_up()
+
+        def fail(error: Exception) -> None:
+            self.catch_up()
+            (failed or self.failed.emit)(error)
+
+        self._pause.stop()
+        self._scoring.drop()
+        self._chores.drop()
+        return self.verbs.run(work, finish, title=title, failed=fail, cancelled=self.catch_up)
+
+    def label(self, catalog: Catalog, rows: RowNumbers, label: int | str) -> None:
+        if len(rows):
+            self.act(
+                lambda progress: self.triage.label(catalog, rows, label, progress),
+                "Labelling",
+                lambda _: self.labelled.emit(catalog, rows, label),
+            )
+
+    def undo(self) -> None:
+        self.act(self.triage.undo, "Undoing")
+
+    def redo(self) -> None:
+        self.act(self.triage.redo, "Redoing")
+
+    def catch_up(self) -> None:
+        """Rescore every row, also with what another process has taught. It waits for a break in the verbs."""
+        if not self.verbs.jobs and not self.is_closed:
+            self._scoring.replace(self.triage.rescore, lambda _: self._pause.start())
+
+    def jobs(self) -> list[Job]:
+        return [job for lane in self.lanes for job in lane.jobs]
+
+    def is_settled(self) -> bool:
+        return not self.jobs() and not self._pause.isActive() and self.sheet is self.triage.sheet
+
+    def close(self) -> None:
+        """Finish the verbs that are queued, and give up on everything else."""
+        if self.is_closed:
+            return
+        self.is_closed = True
+        self.closing.emit()
+        self._pause.stop()
+        self._idle.stop()
+        self.triage.on_sheet = lambda: None
+        for lane in self.lanes:
+            if lane is not self.verbs:
+                lane.drop()
+            lane.stop()
+        deadline = time.monotonic() + _QUIT_SECONDS
+        for lane in self.lanes:
+            lane.join(deadline)
+        self.triage.close()
+
+    def _take_sheet(self) -> None:
+        before, self.sheet = self.sheet, self.triage.sheet
+        if self.sheet is before or self.is_closed:
+            return
+        self.sheet_changed.emit()
+        if self.sheet.standing is not before.standing:
+            self.model_changed.emit()
+        if not self.sheet.complete and not self._scoring.jobs:
+            self.catch_up()
+        if self.sheet.catalog is not before.catalog:
+            self._pause.start()
+        self._idle.start()
+
+    def _use_pause(self) -> None:
+        if any(job.title for job in self.jobs()):
+            self._pause.start()
+        else:
+            self._chores.replace(lambda _: self.triage.find_misfiled())
+            self._chores.run(self.triage.prepare)
+
+    def _timer(self, milliseconds: int, run: Callable[[], object]) -> QTimer:
+        timer = QTimer(self, singleShot=True, interval=milliseconds)
+        timer.timeout.connect(run)
+        return timer

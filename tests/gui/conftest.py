@@ -1,0 +1,44 @@
+import os
+
+import pytest
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+from gui.look.style import dress
+from gui.work import session
+from resources import SAMPLE_MAILBOX
+from tests.gui.driving import launch, shut
+
+
+@pytest.fixture(scope="session")
+def dressed(qapp):
+    dress(qapp)
+
+
+@pytest.fixture
+def start(dressed, qtbot, tmp_path, monkeypatch):
+    """Starts a window on the test's profile, closing the one before."""
+    monkeypatch.setattr(session, "PAUSE_MS", 0)
+    windows = []
+
+    def start(*paths, starter=False):
+        if windows:
+            shut(windows.pop())
+        windows.append(launch(tmp_path / "profile", *paths, starter=starter))
+        return windows[0]
+
+    yield start
+    for window in windows:
+        shut(window)
+    log = tmp_path / "profile" / "errors.log"
+    assert not log.exists(), log.read_text()
+
+
+@pytest.fixture
+def window(start):
+    return start()
+
+
+@pytest.fixture
+def sample(start):
+    return start(SAMPLE_MAILBOX)
