@@ -14,6 +14,8 @@ VERBS = {
     "score": ("score", "print a verdict for each item; teaches nothing"),
     "label": ("label", "give items your own label, which is final"),
     "review": ("review", "print the unlabelled items most worth a label"),
+    "evaluate": ("evaluate", "say how good the model is, from your own labels"),
+    "table": ("table", "list the tables, or label, undo, export or forget one"),
     "export": ("export_labels", "write labels, rules and word edits to a new file"),
     "import": ("import_labels", "add the labels, rules and word edits of an exported file"),
     "restore": ("restore", "put the latest automatic backup in place of a damaged profile"),

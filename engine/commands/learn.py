@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from engine.commands.opening import add_list_options, open_path, open_profile
+from engine.commands.table_options import add_learning_options, wants_table
 from engine.commands.terminal import say, showing_progress
 from engine.errors import SpamLensError
 from engine.teaching.folders import Course, can_teach
@@ -22,13 +23,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a source that holds mail of a category",
     )
     add_list_options(parser)
+    add_learning_options(parser)
 
 
 def run(arguments: Namespace) -> None:
     named = [*(("spam", path) for path in arguments.spam), *(("ok", path) for path in arguments.ok), *arguments.named]
     if not (named or arguments.paths):
         arguments.usage_error("give a PATH, --spam PATH, --ok PATH or --as NAME PATH")
+    is_table = wants_table(arguments, bool(named))
     with open_profile(arguments) as triage:
+        if is_table:
+            from engine.commands import table
+
+            table.learn(arguments, triage.profile)
+            return
         with showing_progress() as progress:
             courses = [Course(open_path(triage, path, arguments, progress).record.id, whole=as_) for as_, path in named]
             for path in arguments.paths:

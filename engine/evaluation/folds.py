@@ -1,0 +1,44 @@
+"""Splits labelled items into those that teach and those that test."""
+
+import warnings
+
+import numpy as np
+from sklearn.model_selection import RepeatedStratifiedKFold
+
+from engine.evaluation.trial import Positions, Trial
+
+FOLDS = 5
+
+Split = tuple[Positions, Positions]
+
+
+def splits(trial: Trial, groups: Positions, among: Positions, repeats: int = 1) -> list[Split]:
+    """Folds of whole groups, with each class spread evenly over them."""
+    _, first, group = np.unique(groups[among], return_index=True, return_inverse=True)
+    labels = trial.labels[among[first]]
+    folds = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=0)
+    with warnings.catch_warnings():
+        # It warns of a class that is too small to be in every fold, which the report says in its own words.
+        warnings.simplefilter("ignore", UserWarning)
+        tested = [np.isin(group, test) for _, test in folds.split(labels, labels)]
+    return [(among[~is_tested], among[is_tested]) for is_tested in tested]
+
+
+def too_few(trial: Trial, groups: Positions, among: Positions) -> str:
+    """Why these items cannot be split; empty if they can."""
+    first = among[np.unique(groups[among], return_index=True)[1]]
+    counts = np.bincount(trial.labels[first], minlength=len(trial.classes))
+    if np.count_nonzero(counts >= FOLDS) >= 2:
+        return ""
+    have = " and ".join(f"{counts[c]:,} labelled {trial.classes[c]}" for c in np.argsort(-counts, kind="stable")[:2])
+    return f"There are too few labels to tell. It takes {FOLDS} different {trial.noun}s in each of two classes" + (
+        f", and there are {have}." if len(among) else ", and none is labelled yet."
+    )
+
+
+def some(trial: Trial, among: Positions, count: int, seed: int) -> Positions:
+    """A random few, with every class among them as far as there is room."""
+    order = np.random.default_rng(seed).permutation(among)
+    is_later = np.ones(len(order), bool)
+    is_later[np.unique(trial.labels[order], return_index=True)[1]] = False
+    return np.sort(order[np.argsort(is_later, kind="stable")[:count]])

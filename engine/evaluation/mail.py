@@ -1,0 +1,130 @@
+"""Puts the mail model on trial: fresh models are taught and asked just as the real one is."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bayes.lesson import OK, SPAM, Lessons
+from engine.bayes.model import DEFAULT_ALPHA, Model, thresholds
+from engine.evaluation.report import Clue
+from engine.evaluation.trial import Positions, Prediction, Trial, sample
+from engine.features import Features, extract
+from engine.item import Item
+from engine.progress import Progress
+from engine.rows.likeness import Likeness, likeness_keys
+from engine.teaching.choices import Choices
+from engine.teaching.labelling import counted
+from engine.teaching.lessons import pick
+from engine.triage import Triage
+
+MOST_LESSONS = 10_000
+_CLUES = 3000
+
+
+@dataclass(kw_only=True)
+class MailTrial(Trial):
+    lessons: Lessons
+    items: list[Item]
+    choices: Choices
+    starter: bool
+    counts: dict[str, NDArray[Any]]
+    """The real model's, for its strongest words."""
+    all_lessons: Lessons
+
+    @cached_property
+    def _features(self) -> Features:
+        return extract(self.items)
+
+    def groups(self) -> Positions:
+        from engine.evaluation.duplicates import equal, grouped, near_copies
+
+        # A line has too few words for one changed number to leave it a near-copy.
+        subjects = likeness_keys([item.subject for item in self.items], [], [])[Likeness.SUBJECT]
+        lines = np.flatnonzero(self._features.is_line & (subjects != 0))
+        return grouped(len(self.items), [*near_copies(self._features), equal(subjects[lines], lines)])
+
+    def predict(self, taught: Positions, tested: Positions, alpha: float) -> Prediction:
+        model = Model(self.starter)
+        model.configure(msgspec.structs.replace(self.choices.settings, alpha=alpha), self.choices.words)
+        rows = model.bind(self._features.take(taught))
+        # What the real model made of these lessons depends on the tested ones, so this model starts from the labels.
+        lessons = pick(self.lessons, taught)
+        lessons["set_aside"] = lessons["weight"] = lessons["category_weight"] = lessons["margin"] = 0
+        model.settle(lessons[:0])
+        lessons = model.weigh(rows, lessons, lessons[:0], lambda: rows.take(slice(0, 0)), Progress())
+        model.add(rows, lessons)
+        model.settle(lessons)
+        judged = model.judge(model.bind(self._features.take(tested)))
+        naive, calibrated = (np.column_stack([np.zeros(len(tested)), odds]) for odds in (judged.naive, judged.log_odds))
+        return Prediction(judged.verdict.astype(np.intp), naive, calibrated)
+
+    def findings(self, confusion: NDArray[np.int64], wrong: Positions) -> list[str]:
+        (_, lost, good_unsure), (missed, caught, spam_unsure) = confusion.tolist()
+        good, spam = confusion.sum(axis=1).tolist()
+        findings = [
+            f"{lost:,} of {good:,} good messages would have been called Spam.",
+            f"{caught:,} of {spam:,} spam would have been caught, and {missed:,} called OK.",
+            f"{counted(good_unsure + spam_unsure, 'message')} would have been left to you as Unsure.",
+        ]
+        # Leaving these out would flatter the model, since they are the very ones that it disagrees with.
+        if doubted := int(self.lessons["set_aside"][wrong].sum()):
+            findings.append(
+                f"In {doubted:,} of the {counted(len(wrong), 'mistake')}, the folder's label is set aside as likely"
+                " misfiled, so the model may be right."
+            )
+        return findings
+
+    def clues(self) -> list[list[Clue]]:
+        model = Model.from_arrays(self.counts, self.starter)
+        model.configure(self.choices.settings, self.choices.words)
+        model.settle(self.all_lessons)
+        spam, ok = model.strongest_words(self.items, _CLUES)
+        return [
+            [Clue(bar.word, -bar.pull, bar.against_count, bar.toward_count) for bar in ok],
+            [Clue(bar.word, bar.pull, bar.toward_count, bar.against_count) for bar in spam],
+        ]
+
+
+def mail_trial(triage: Triage, progress: Progress) -> MailTrial:
+    """A trial of the labels as they stand."""
+    while True:
+        with triage.learner(progress) as learner:
+            head, everything, choices = learner.head, learner.lessons, learner.choices
+            counts = learner.model.to_arrays()
+        lessons = pick(everything, sample(len(everything), MOST_LESSONS))
+        found: dict[int, Item] = {}
+        # Key presses wait for the learner, so it is held for one bundle of texts at a time.
+        for bundle in np.unique(lessons["bundle"]).tolist():
+            progress.reach("Gathering labels", len(found) / len(lessons))
+            at = np.flatnonzero(lessons["bundle"] == bundle)
+            with triage.learner(progress) as learner, triage.profile.reading():
+                if not learner.history.holds(head):
+                    break
+                found.update(zip(at.tolist(), learner.recall.items(pick(lessons, at)), strict=True))
+        else:
+            return MailTrial(
+                noun="message",
+                classes=["OK", "Spam"],
+                labels=np.where(lessons["label"] == SPAM, SPAM, OK),
+                keys=lessons["id"].copy(),
+                labelled=len(everything),
+                alpha=choices.settings.alpha or DEFAULT_ALPHA,
+                thresholds=thresholds(choices.settings.caution),
+                lessons=lessons,
+                items=[found[position] for position in range(len(lessons))],
+                choices=choices,
+                starter=triage.starter,
+                counts=counts,
+                all_lessons=everything,
+            )
+
+
+def labelled_items(triage: Triage, ids: NDArray[np.int64]) -> list[tuple[Item, int]]:
+    """The kept text and the label of those items that still have one. Their sources need not be open."""
+    with triage.learner() as learner:
+        lessons = pick(learner.lessons, np.isin(learner.lessons["id"], ids))
+        return list(zip(learner.recall.items(lessons), lessons["label"].tolist(), strict=True))
