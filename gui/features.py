@@ -2,11 +2,18 @@
 
 from gui.frame import standard
 from gui.mail import views
-from gui.sources import opening, tree
+from gui.profile import menu as profile
+from gui.sources import opening, tree, watcher
+from gui.steering import categories, rules, words
 
 FEATURES = (
     views.install,
     opening.install,
     tree.install,
+    watcher.install,
     standard.install,
+    words.install,
+    rules.install,
+    categories.install,
+    profile.install,
 )

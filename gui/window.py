@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
 
 from engine.triage import Triage
 from gui.frame.errors import Errors
@@ -22,7 +22,8 @@ from gui.frame.welcome import Welcome
 from gui.mail.listing import Scope
 from gui.mail.page import MailPage
 from gui.sources.reading import Sources
-from gui.widgets.splitter import split
+from gui.widgets.panes import split, stacked
+from gui.widgets.table import Table
 from gui.work.session import Session
 
 _USUAL_SIZE = QSize(1320, 820)
@@ -102,13 +103,19 @@ class Window(QMainWindow):
         self.sidebar.go("all")
         self.toolbar.search.setText(text)
 
-    def show_row_menu(self, place: QPoint) -> None:
-        if self.page.can_label():
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            self.labels.fill(menu)
-            self.row_menu_opening.emit(menu)
-            menu.popup(place)
+    def add_row_menu(self, table: Table) -> None:
+        """Give a table of mail the context menu that labels it."""
+
+        def show(place: QPoint) -> None:
+            if self.page.can_label():
+                menu = QMenu(self)
+                menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+                self.labels.fill(menu)
+                self.row_menu_opening.emit(menu)
+                menu.popup(table.viewport().mapToGlobal(place))
+
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        table.customContextMenuRequested.connect(show)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -141,14 +148,14 @@ class Window(QMainWindow):
             self.session.close()
 
     def _arrange(self) -> None:
-        right = _column(self._pages, self.notices)
+        right = stacked(self._pages, self.notices, stretching=0)
         panes = split(Qt.Orientation.Horizontal, {self.sidebar: 200, right: 1080}, stretching=right)
-        self.setCentralWidget(_column(self.toolbar, panes, self.status, stretching=1))
+        self.setCentralWidget(stacked(self.toolbar, panes, self.status))
         self.remembered.keep("window", self.saveGeometry, self.restoreGeometry)
         self.remembered.keep("sidebar", panes.saveState, panes.restoreState)
 
     def _connect(self) -> None:
-        search, table = self.toolbar.search, self.mail.table
+        search = self.toolbar.search
         self.session.failed.connect(self.errors.show)
         self.session.sheet_changed.connect(self._follow_sheet)
         self.session.titled_job_queued.connect(self._follow_page)
@@ -157,7 +164,7 @@ class Window(QMainWindow):
         self.sidebar.chosen.connect(lambda: self.page.take_focus())
         search.textChanged.connect(lambda text: self.page.search(text))
         search.left.connect(lambda: self.page.take_focus())
-        table.customContextMenuRequested.connect(lambda place: self.show_row_menu(table.viewport().mapToGlobal(place)))
+        self.add_row_menu(self.mail.table)
         standard = QKeySequence.StandardKey
         self.menus.add(
             "Edit", "&Find", lambda: search.setFocus(Qt.FocusReason.ShortcutFocusReason), [standard.Find], section=2
@@ -185,13 +192,3 @@ class Window(QMainWindow):
     def _follow_page(self) -> None:
         self.labels.refresh()
         self.toolbar.search.setEnabled(self.page.searchable)
-
-
-def _column(*widgets: QWidget, stretching: int = 0) -> QWidget:
-    column = QWidget()
-    layout = QVBoxLayout(column)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    for number, widget in enumerate(widgets):
-        layout.addWidget(widget, number == stretching)
-    return column

@@ -38,7 +38,7 @@ class Notices(QFrame):
         layout.addWidget(close)
         self.hide()
 
-    def post(self, key: str, text: str, *choices: Choice, warning: bool = False) -> None:
+    def post(self, key: str, text: str, *choices: Choice, warning: bool = False, can_wait: bool = False) -> None:
         """It replaces an earlier one with the same key, and goes when one of its choices is taken."""
 
         def take(run: Callable[[], object]) -> None:
@@ -46,7 +46,8 @@ class Notices(QFrame):
             run()
 
         self.posted.pop(key, None)
-        self.posted[key] = _Notice(text, tuple((name, partial(take, run)) for name, run in choices), warning)
+        new = {key: _Notice(text, tuple((name, partial(take, run)) for name, run in choices), warning)}
+        self.posted = new | self.posted if can_wait else self.posted | new
         self._show_latest()
 
     def withdraw(self, key: str) -> None:

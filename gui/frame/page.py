@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.rows.catalog import Catalog
 from gui.work.session import Session
 
 
@@ -31,6 +32,10 @@ class Page(QWidget):
 
     def label(self, label: int) -> None:
         """Give the selection SPAM, OK, NO_LABEL or one of `categories`."""
+
+    def example(self) -> tuple[Catalog, int] | None:
+        """The row of mail whose sender, domain or list a new rule would be for."""
+        return None
 
     def undo_title(self) -> str:
         return self.session.sheet.standing.undo

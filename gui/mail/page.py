@@ -1,7 +1,7 @@
 """The main page: the list, the message under it, and the evidence beside both."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout
 
 from engine.bayes.review import labelling_pays
 from engine.progress import Progress
@@ -16,7 +16,7 @@ from gui.frame.page import Page
 from gui.mail.columns import Columns
 from gui.mail.listing import Listing
 from gui.mail.rows_table import RowsTable
-from gui.widgets.splitter import split
+from gui.widgets.panes import split, stacked
 from gui.widgets.text import button
 from gui.work.session import Session
 
@@ -26,7 +26,6 @@ class MailPage(Page):
         super().__init__(session)
         self.heading = Heading()
         self.table = RowsTable(session.sheet, "Messages")
-        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.preview = Preview()
         self.evidence = EvidencePanel("Point at a bar to find its word. Click it to ignore or pin the word.")
         self.listing = Listing(session, self.table)
@@ -38,12 +37,7 @@ class MailPage(Page):
         self._advice = session.lane("review advice")
         self._labelling_pays = True
 
-        top = QWidget()
-        column = QVBoxLayout(top)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.heading)
-        column.addWidget(self.table)
+        top = stacked(self.heading, self.table)
         middle = split(Qt.Orientation.Vertical, {top: 400, self.preview: 220}, stretching=top)
         whole = split(Qt.Orientation.Horizontal, {middle: 760, self.evidence: 320}, stretching=middle)
         layout.keep("message", middle.saveState, middle.restoreState)
@@ -72,6 +66,10 @@ class MailPage(Page):
         self.table.advance()
         self.listing.hold_still()
         self.session.label(catalog, rows, label)
+
+    def example(self) -> tuple[Catalog, int] | None:
+        row = self.table.current_row()
+        return None if row is None else (self.table.listed.sheet.catalog, row)
 
     def search(self, text: str) -> None:
         if text.strip() != self.listing.search:

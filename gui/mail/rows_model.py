@@ -5,16 +5,15 @@ from enum import IntEnum
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 
 from engine.inert import inert
 from engine.rows.catalog import Row, RowNumbers
 from engine.rows.sheet import Sheet
 from engine.verdict import Decider, Verdict, percent
+from gui.widgets.table import ROOT, Index
 from gui.widgets.text import tooltip
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 VERDICT_NAMES = {Verdict.OK.value: "OK", Verdict.SPAM.value: "Spam", Verdict.UNSURE.value: "Unsure"}
 DECIDER_NAMES = {Decider.MODEL.value: "Model", Decider.RULE.value: "Rule", Decider.USER.value: "You"}
 

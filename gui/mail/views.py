@@ -9,6 +9,7 @@ from engine.rows import views
 from engine.rows.views import Query, View
 from engine.teaching.labelling import Change, counted
 from gui.frame.sidebar import Entry
+from gui.mail.groups_page import GroupsPage
 from gui.mail.listing import Scope
 from gui.widgets.text import Choice
 from gui.window import Window
@@ -57,6 +58,7 @@ class _Views(QObject):
         super().__init__(window)
         self._window = window
         self._change: Change | None = None
+        self._groups: GroupsPage | None = None
         window.session.sheet_changed.connect(self._count)
         window.session.acted.connect(self._report)
         self._count()
@@ -67,9 +69,14 @@ class _Views(QObject):
             count = None if scope.is_review else views.count(window.session.sheet, scope.query.view)
             if key != "problems" or count:
                 entries.append(Entry(key, scope.title, icon, partial(window.show_mail, scope), count))
+        entries.insert(2, Entry("groups", "Groups", "groups", self._show_groups))
         window.sidebar.put("views", entries)
         if self._change and window.session.sheet.complete:
             self._report(self._change)
+
+    def _show_groups(self) -> None:
+        self._groups = self._groups or GroupsPage(self._window)
+        self._window.show_page(self._groups)
 
     def _report(self, change: Change) -> None:
         """Say what an action did; and again, with how many rows it flipped, once they are all rescored."""
@@ -89,8 +96,8 @@ class _Views(QObject):
 
 def install(window: Window) -> None:
     _Views(window)
-    for number, (key, (_, scope)) in enumerate(list(_SCOPES.items())[:-1], 1):
-        window.menus.add("View", scope.title, partial(window.sidebar.go, key), [f"Ctrl+{number}"])
+    for number, key in enumerate(("all", "review", "groups", "spam", "unsure", "ok", "misfiled", "changed"), 1):
+        window.menus.add("View", window.sidebar.entries[key].title, partial(window.sidebar.go, key), [f"Ctrl+{number}"])
     for title, fill in (
         ("&Sort By", window.mail.columns.fill_sort_menu),
         ("&Columns", window.mail.columns.fill_column_menu),

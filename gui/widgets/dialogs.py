@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
 from engine.inert import inert
 from gui.widgets.text import label, shortened
@@ -33,6 +34,11 @@ class Dialog(QDialog):
         layout.addLayout(self.body, 1)
         layout.addSpacing(6)
         layout.addWidget(self.buttons)
+
+    @property
+    def is_open(self) -> bool:
+        """For a job that may end after the dialog has closed and deleted itself."""
+        return isValid(self) and self.isVisible()
 
     def add_buttons(self, accept: str, cancel: str = "Cancel", danger: bool = False) -> QPushButton:
         """Returns the button that accepts. Enter presses it, unless it is dangerous."""

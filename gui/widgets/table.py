@@ -6,7 +6,16 @@ call paints all that is visible, and selections are only ever read as ranges.
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QAbstractItemModel, QItemSelection, QItemSelectionModel, QRect, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -15,6 +24,8 @@ from gui.look.theme import colours, faded, font
 from gui.widgets.badges import draw_text
 
 Positions = NDArray[np.intp]
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
 
 _PADDING = 10
 # Qt merges ranges pair by pair.

@@ -40,6 +40,10 @@ class Session(QObject):
         self.lanes: list[Lane] = []
         self.is_closed = False
         self.verbs = self.lane("verbs", waits=True)
+        self.errands = self.lane("errands")
+        """For short jobs that only read."""
+        self.questions = self.lane("questions")
+        """For the dialog that is open, which drops them when it closes."""
         self._scoring = self.lane("scoring")
         self._chores = self.lane("chores")
         self._pause = self._timer(PAUSE_MS, self._use_pause)

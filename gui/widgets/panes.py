@@ -1,9 +1,9 @@
-"""Panes parted by a hairline."""
+"""Puts panes together, edge to edge."""
 
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 
 def split(orientation: Qt.Orientation, sizes: Mapping[QWidget, int], stretching: QWidget) -> QSplitter:
@@ -13,3 +13,14 @@ def split(orientation: Qt.Orientation, sizes: Mapping[QWidget, int], stretching:
         splitter.setStretchFactor(number, pane is stretching)
     splitter.setSizes(list(sizes.values()))
     return splitter
+
+
+def stacked(*widgets: QWidget, stretching: int = 1) -> QWidget:
+    """One above the other."""
+    column = QWidget()
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for number, widget in enumerate(widgets):
+        layout.addWidget(widget, number == stretching)
+    return column

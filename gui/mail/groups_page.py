@@ -1,0 +1,164 @@
+"""Groups above, and the mail of the selected ones below. One key labels them all."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QVBoxLayout
+
+from engine.progress import Progress
+from engine.rows.catalog import Catalog
+from engine.rows.groups import Groups
+from engine.rows.likeness import Likeness
+from engine.rows.sheet import Sheet
+from engine.rows.views import Query, View
+from engine.teaching.labelling import counted
+from gui.frame.heading import Heading
+from gui.frame.page import Page
+from gui.mail.groups_table import GroupsTable
+from gui.mail.rows_table import RowsTable
+from gui.widgets.panes import split, stacked
+from gui.widgets.segments import Segments
+from gui.window import Window
+
+Counts = NDArray[np.intp]
+_KINDS = {
+    Likeness.SENDER: "Sender",
+    Likeness.DOMAIN: "Domain",
+    Likeness.LIST: "Mailing list",
+    Likeness.SUBJECT: "Subject",
+}
+
+
+class GroupsPage(Page):
+    searchable = True
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window.session)
+        self._window = window
+        self._kind, self._view, self._search = Likeness.SENDER, View.ALL, ""
+        self._is_kind_chosen = False
+        self._lane = self.session.lane("groups")
+        self._counted = self._sheet = self.session.sheet
+        """The latest sheet whose verdicts are counted; and those verdicts, for the rows that the groups know."""
+        self.heading, self._members_heading = Heading(), Heading()
+        self.views = Segments("Mail to group", {View.ALL: "All", View.UNSURE: "Unsure"}, self._choose_view)
+        self.kinds = Segments("Group by", _KINDS, self._choose_kind)
+        self.heading.row.addWidget(self.views)
+        self.heading.row.addWidget(self.kinds)
+        self.table = GroupsTable()
+        self.members = RowsTable(self.session.sheet, "Mail in the selected groups")
+        self.members.horizontalHeader().setSectionsClickable(False)
+        top, bottom = stacked(self.heading, self.table), stacked(self._members_heading, self.members)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(split(Qt.Orientation.Vertical, {top: 360, bottom: 260}, stretching=top))
+        for table in (self.table, self.members):
+            window.add_row_menu(table)
+            table.entered_row.connect(self._open_members)
+        self.table.moved.connect(self._show_members)
+        self.session.sheet_changed.connect(self._follow_sheet)
+
+    def can_label(self) -> bool:
+        return len(self.members.listed.rows) > 0
+
+    def label(self, label: int) -> None:
+        if self.members.hasFocus():
+            catalog, rows = self.members.selected_rows()
+            self.members.advance()
+        else:
+            catalog, rows = self.members.listed.sheet.catalog, self.members.listed.rows
+            self.table.advance()
+        self.session.label(catalog, rows, label)
+
+    def example(self) -> tuple[Catalog, int] | None:
+        row = self.members.current_row()
+        return None if row is None else (self.members.listed.sheet.catalog, row)
+
+    def search(self, text: str) -> None:
+        self._search = text.strip()
+        self._regroup()
+
+    def take_focus(self) -> None:
+        self.table.setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_sheet()
+
+    def _choose_kind(self, kind: Likeness) -> None:
+        self._kind, self._is_kind_chosen = kind, True
+        self._regroup()
+
+    def _choose_view(self, view: View) -> None:
+        self._view = view
+        self._regroup()
+
+    def _regroup(self) -> None:
+        sheet, kind, query = self.session.sheet, self._kind, Query(self._view, search=self._search)
+
+        def group(_: Progress) -> tuple[Groups, Counts, Counts]:
+            groups = Groups(sheet, self.session.triage.find(sheet, query), kind)
+            return groups, groups.mix(sheet), groups.labelled(sheet)
+
+        def show(result: tuple[Groups, Counts, Counts]) -> None:
+            if not len(result[0]) and not self._is_kind_chosen and len(sheet) and query == Query():
+                # Subject lines have no senders.
+                self.kinds.choose(Likeness.SUBJECT)
+                return
+            self._counted = self._sheet = sheet
+            self.table.listed.show(*result)
+            self.table.placeholder = f"Nothing here has a {_KINDS[kind].lower()}."
+            self.heading.say("Groups", f"{len(result[0]):,}", "One key labels a whole group")
+            self.table.select(0)
+            self._show_members()
+            self._follow_sheet()
+
+        self._lane.replace(group, show)
+
+    def _follow_sheet(self) -> None:
+        groups, sheet = self.table.listed.groups, self.session.sheet
+        if groups is None or self._lane.jobs or sheet is self._counted or not self.isVisible():
+            return
+        if len(sheet.catalog.sources) != len(groups.catalog.sources) or (len(sheet) and not len(groups.catalog)):
+            self._regroup()
+            return
+        before = self._sheet
+
+        def count(_: Progress) -> tuple[Sheet, Counts, Counts]:
+            # Mail that arrives must not shuffle the groups under the cursor, so they keep the rows they were made of.
+            same_rows = _updated(before, sheet)
+            return same_rows, groups.mix(same_rows), groups.labelled(same_rows)
+
+        def show(counts: tuple[Sheet, Counts, Counts]) -> None:
+            self._counted = sheet
+            self._sheet, self.table.listed.mix, self.table.listed.labelled = counts
+            self.members.recolour(self._sheet)
+            self.table.viewport().update()
+            self._follow_sheet()
+
+        self._lane.run(count, show)
+
+    def _show_members(self) -> None:
+        groups, chosen = self.table.listed.groups, self.table.selected()
+        if groups is None:
+            return
+        rows = groups.members(chosen)
+        self.members.show_rows(self._sheet, rows)
+        title = groups.name(int(chosen[0])) if len(chosen) == 1 else counted(len(chosen), "group")
+        self._members_heading.say(title, counted(len(rows)), "Enter opens them with their evidence")
+        self.changed.emit()
+
+    def _open_members(self) -> None:
+        if len(rows := self.members.listed.rows):
+            self._window.show_items(self._members_heading.title.text(), self.members.listed.sheet.catalog.ids[rows])
+
+
+def _updated(before: Sheet, latest: Sheet) -> Sheet:
+    """The rows of an earlier sheet, with the latest verdicts for those that are still there."""
+    if before.catalog is latest.catalog:
+        return latest
+    moved = latest.catalog.rows_from(before.catalog, np.arange(len(before)))
+    columns = {name: column.copy() for name, column in before.columns.items()}
+    for name, column in columns.items():
+        column[moved >= 0] = latest.columns[name][moved[moved >= 0]]
+    return Sheet(before.catalog, columns, latest.standing, latest.complete)

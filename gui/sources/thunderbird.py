@@ -1,0 +1,64 @@
+"""Finds Thunderbird's profiles when asked, and offers their folders."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from engine.inert import inert
+from engine.progress import Progress
+from engine.sources.thunderbird import ProfileFolder, ThunderbirdProfile, find_thunderbird_profiles, profile_folders
+from gui.widgets.dialogs import Dialog, tell
+from gui.widgets.text import named
+from gui.window import Window
+
+Found = list[tuple[ThunderbirdProfile, list[ProfileFolder]]]
+_PATH = Qt.ItemDataRole.UserRole
+
+
+def offer_profiles(window: Window) -> None:
+    def find(_: Progress) -> Found:
+        return [(profile, profile_folders(profile.path)) for profile in find_thunderbird_profiles()]
+
+    def show(found: Found) -> None:
+        if found:
+            ThunderbirdDialog(window, found).open()
+        else:
+            text = "There is no profile in the usual places. If yours is elsewhere, choose it with Open Folder."
+            tell(window, "No Thunderbird mail was found", text)
+
+    window.session.errands.run(find, show, title="Looking for Thunderbird")
+
+
+class ThunderbirdDialog(Dialog):
+    def __init__(self, window: Window, found: Found) -> None:
+        text = "Choose a whole profile or one folder. SpamLens only reads it, so Thunderbird can stay open."
+        super().__init__(window, "Open Thunderbird mail", text, width=520)
+        self.tree = named(QTreeWidget(columnCount=2, headerHidden=True), "Profiles and folders")
+        self.tree.header().setStretchLastSection(False)
+        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.tree.setMinimumHeight(280)
+        for profile, folders in found:
+            levels = {"": QTreeWidgetItem(self.tree, [inert(f"All of the profile “{profile.name}”")])}
+            _fill(levels[""], profile.path, sum(folder.size for folder in folders))
+            for folder in folders:
+                _fill(_level(levels, folder.folder.name), folder.path, folder.size)
+        self.tree.expandAll()
+        self.body.addWidget(self.tree)
+        accept = self.add_buttons("Open")
+        self.tree.currentItemChanged.connect(lambda item: accept.setEnabled(bool(item and item.data(0, _PATH))))
+        self.tree.setCurrentIndex(self.tree.model().index(0, 0))
+        self.accepted.connect(lambda: window.sources.open(self.tree.currentItem().data(0, _PATH)))
+
+
+def _level(levels: dict[str, QTreeWidgetItem], name: str) -> QTreeWidgetItem:
+    if name not in levels:
+        above, _, last = name.rpartition("/")
+        levels[name] = QTreeWidgetItem(_level(levels, above), [inert(last)])
+    return levels[name]
+
+
+def _fill(item: QTreeWidgetItem, path: Path, size: int) -> None:
+    item.setData(0, _PATH, path)
+    item.setText(1, QLocale().formattedDataSize(size, 0, QLocale.DataSizeFormat.DataSizeSIFormat))
+    item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

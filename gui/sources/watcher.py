@@ -1,0 +1,65 @@
+"""Brings in new mail when a source's files change."""
+
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
+
+from engine.errors import SpamLensError
+from engine.progress import Progress
+from engine.rows.catalog import OpenSource
+from engine.rows.reader import is_account
+from gui.window import Window
+
+# A delivery is several writes in quick succession.
+SETTLING_MS = 1000
+# On macOS each watch holds a file open, and a process may hold few.
+_MOST_PATHS = 100
+
+
+class _Watcher(QObject):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+        self._paths: dict[int, list[str]] = {}
+        self._stale: set[int] = set()
+        self._files = QFileSystemWatcher(self)
+        self._files.fileChanged.connect(self._note)
+        self._files.directoryChanged.connect(self._note)
+        self._timer = QTimer(self, singleShot=True, interval=SETTLING_MS)
+        self._timer.timeout.connect(self._refresh)
+        window.sources.finished.connect(self._find_paths)
+
+    def _find_paths(self, source: OpenSource) -> None:
+        def find(progress: Progress) -> list[str]:
+            with suppress(SpamLensError, OSError):
+                paths = self._window.session.triage.sources.source(source.record, progress).watched()
+                return [str(path) for path in paths[:_MOST_PATHS] if path.exists()]
+            return []
+
+        if not is_account(source.record.location):
+            self._window.session.errands.run(find, partial(self._watch, source.record.id))
+
+    def _watch(self, source_id: int, paths: list[str]) -> None:
+        """A file that was replaced, as by compacting, has lost its watch, so this follows every reading."""
+        self._paths[source_id] = paths
+        self._paths = {key: kept for key, kept in self._paths.items() if self._window.sources.find(key) is not None}
+        wanted = {path for kept in self._paths.values() for path in kept}
+        watched = {*self._files.files(), *self._files.directories()}
+        if watched - wanted:
+            self._files.removePaths(list(watched - wanted))
+        if wanted - watched:
+            self._files.addPaths(list(wanted - watched))
+
+    def _note(self, path: str) -> None:
+        self._stale |= {source_id for source_id, paths in self._paths.items() if path in paths}
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _refresh(self) -> None:
+        while self._stale:
+            self._window.sources.refresh(self._stale.pop(), quietly=True)
+
+
+def install(window: Window) -> None:
+    _Watcher(window)

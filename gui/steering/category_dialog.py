@@ -1,0 +1,68 @@
+"""Names and colours a category."""
+
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QLineEdit, QRadioButton
+
+from engine.bayes.lesson import FIRST_CATEGORY, NO_LABEL
+from engine.errors import SpamLensError
+from engine.inert import inert
+from engine.teaching.choices import CATEGORY_COLOURS
+from gui.widgets.dialogs import Dialog
+from gui.widgets.text import label, named
+from gui.window import Window
+
+_COLOUR_NAMES = ("Violet", "Teal", "Pink", "Olive", "Slate", "Brown", "Cyan", "Purple", "Green")
+
+
+class CategoryDialog(Dialog):
+    def __init__(self, window: Window, number: int | None) -> None:
+        """`number` is the category's label; None for a new one."""
+        choices = window.session.sheet.standing.choices
+        key = len(choices.categories) + 1
+        how = f"Press {key} on a few examples" if key <= 9 else "Label a few examples from the Label menu"
+        text = f"{how}, and the model will sort the rest. Mail in a category is not spam."
+        super().__init__(window, "Edit the category" if number else "New category", "" if number else text)
+        self._session, self._number = window.session, number
+        self._old = choices.categories.get(number or NO_LABEL)
+        self.name = named(QLineEdit(placeholderText="Newsletters", maxLength=40), "Name")
+        self.name.setText(self._old.name if self._old else "")
+        self.name.selectAll()
+        self.problem = label(style="error")
+        self.colours = QButtonGroup(self)
+        # A new category takes the colour after the last one's.
+        usual = (max(choices.categories, default=FIRST_CATEGORY - 1) + 1 - FIRST_CATEGORY) % len(CATEGORY_COLOURS)
+        swatches = QHBoxLayout()
+        for place, (colour, name) in enumerate(zip(CATEGORY_COLOURS, _COLOUR_NAMES, strict=True)):
+            swatch = named(QRadioButton(toolTip=name), name)
+            swatch.setStyleSheet(
+                f"::indicator {{ width: 22px; height: 22px; border-radius: 13px; border: 2px solid {colour};"
+                f" background: {colour}; }} ::indicator:focus {{ border-color: palette(text); }}"
+            )
+            swatch.setChecked(colour == self._old.colour if self._old else place == usual)
+            self.colours.addButton(swatch, place)
+            swatches.addWidget(swatch)
+        swatches.addStretch()
+        self.body.addWidget(self.name)
+        self.body.addLayout(swatches)
+        self.body.addWidget(self.problem)
+        self._accept = self.add_buttons("Save" if number else "Add")
+        self.name.textChanged.connect(self._check)
+        self.accepted.connect(self._save)
+        self.name.setFocus()
+        self._check()
+
+    def _check(self) -> None:
+        problem = ""
+        try:
+            self._session.sheet.standing.choices.checked_category(self._number or NO_LABEL, self.name.text(), "")
+        except SpamLensError as error:
+            problem = inert(str(error))
+        self.problem.setText(problem if self.name.text() else "")
+        self._accept.setEnabled(not problem)
+
+    def _save(self) -> None:
+        triage, number, name, place = self._session.triage, self._number, self.name.text(), self.colours.checkedId()
+        colour = self._old.colour if place < 0 and self._old else CATEGORY_COLOURS[place]
+        if number is None:
+            self._session.act(lambda _: triage.add_category(name, colour))
+        else:
+            self._session.act(lambda _: triage.edit_category(number, name, colour))
