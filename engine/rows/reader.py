@@ -34,11 +34,15 @@ class _Manifest(msgspec.Struct):
 
 
 def is_account(location: str) -> bool:
-    return location.startswith(("imaps://", "imap://"))
+    return location.lstrip().lower().startswith(("imaps://", "imap://"))
 
 
 def full_location(location: str | Path) -> str:
-    return location if isinstance(location, str) and is_account(location) else os.path.realpath(location)
+    if isinstance(location, str) and is_account(location):
+        from engine.sources.imap.address import parse_address
+
+        return str(parse_address(location))
+    return os.path.realpath(location)
 
 
 class Reader:
@@ -49,6 +53,13 @@ class Reader:
         self._folder = cache / xxhash.xxh3_64_hexdigest(os.fsencode(location))
 
     def source(self, progress: Progress | None = None) -> Source:
+        if is_account(self.location):
+            from engine.sources.imap.account import Account
+
+            def is_read(key: str) -> bool:
+                return is_written(self._folder / f"{key}-{VERSION}")
+
+            return Account(self.location, self._folder, self._passwords, progress or Progress(), is_read)
         return open_source(Path(self.location), self._options)
 
     def last_read(self) -> Iterator[Block]:

@@ -40,6 +40,30 @@ MIGRATIONS: list[list[str]] = [
             shown INTEGER NOT NULL,
             used INTEGER NOT NULL
         )""",
+        """CREATE TABLE batches (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            location BLOB NOT NULL,
+            name TEXT NOT NULL,
+            made INTEGER NOT NULL
+        )""",
+        """CREATE TABLE moves (
+            id INTEGER PRIMARY KEY,
+            batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
+            item INTEGER NOT NULL,
+            is_spam INTEGER NOT NULL,
+            marks INTEGER NOT NULL,
+            home TEXT NOT NULL,
+            away TEXT NOT NULL,
+            away_name TEXT NOT NULL,
+            state TEXT NOT NULL,
+            key TEXT NOT NULL,
+            fingerprint TEXT NOT NULL,
+            left_behind TEXT NOT NULL,
+            landing TEXT NOT NULL,
+            sent REAL NOT NULL
+        )""",
+        "CREATE INDEX moves_by_batch ON moves (batch, state)",
+        "CREATE INDEX moves_by_item ON moves (item)",
     ],
 ]
 

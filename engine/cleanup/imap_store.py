@@ -1,0 +1,204 @@
+"""Moves mail between an account's folders. A plain EXPUNGE is never sent: it erases what others marked as deleted."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from imapclient import IMAPClient
+
+from engine.cleanup.journal import Move, State
+from engine.cleanup.mail_store import Declined, Held, Spot
+from engine.errors import SpamLensError
+from engine.progress import Progress
+from engine.sources.imap.address import parse_address
+from engine.sources.imap.connection import Connection, Refused
+from engine.sources.imap.mailboxes import list_mailboxes, mailbox_named, search, select, status_of
+from engine.sources.imap.places import identity_of, parse_place
+from engine.sources.source import Mark
+
+_DELETED = b"\\deleted"
+
+
+class ImapStore:
+    """A key is `validity:uid`. A landing is the key that the target's next message will get at the least."""
+
+    chunk = 250
+    lag = 10.0
+
+    def __init__(self, account: str, passwords: dict[str, str], progress: Progress) -> None:
+        self._connection = Connection(parse_address(account), passwords, progress)
+        try:
+            self._mailboxes = list_mailboxes(self._connection)
+            self._can_move, self._can_expunge = map(self._connection.can, ("MOVE", "UIDPLUS"))
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def leaves_originals(self) -> bool:
+        return not (self._can_move or self._can_expunge)
+
+    def spot(self, place: str, item: int) -> Spot:
+        validity, uid, identity, path = parse_place(place)
+        return Spot(path, f"{validity}:{uid}", identity)
+
+    def folder_for(self, name: str, home: str) -> str:
+        mailbox = mailbox_named(self._mailboxes, name)
+        for view in self._mailboxes:
+            # Gmail takes an expunge from All Mail as the order to delete the message everywhere.
+            if view.is_view and (view.path == home or view == mailbox):
+                raise SpamLensError(f"{view.folder.name} only shows mail from other folders; clean up those instead.")
+        if mailbox:
+            return mailbox.path
+        prefix, delimiter = self._connection.call("describe its folders", _namespace)
+        path = name.replace("/", delimiter or "/")
+        return path if path.lower().startswith(prefix.lower()) else prefix + path
+
+    def is_renumbered(self, folder: str, keys: Sequence[str]) -> bool:
+        validity = self._open(folder)
+        return len(_uids(keys, validity)) < len(keys)
+
+    def look(self, folder: str, keys: Sequence[str] | None) -> dict[str, Held]:
+        if (validity := self._open(folder)) is None:
+            return {}
+        return self._held(validity, search(self._connection, "ALL") if keys is None else _uids(keys, validity))
+
+    def prepare(self, origin: str, target: str, moves: Sequence[Move]) -> list[str]:
+        with _declining():
+            if not self._exists(target):
+                self._connection.call(f"make the folder {target}", lambda client: client.create_folder(target))
+                self._mailboxes = list_mailboxes(self._connection)
+                # Many mail programs list only the folders that are subscribed.
+                with suppress(Refused):
+                    self._connection.call("subscribe", lambda client: client.subscribe_folder(target))
+            status = status_of(self._connection, target)
+            self._open_for_changes(origin, [move.key for move in moves])
+        return [f"{status[b'UIDVALIDITY']}:{status[b'UIDNEXT']}"] * len(moves)
+
+    def send(self, origin: str, target: str, moves: Sequence[Move]) -> None:
+        with _declining():
+            if self.leaves_originals and moves[0].state == State.RETURNING:
+                moves = self._revive(origin, target, moves)
+                if not moves:
+                    return
+                self._open_for_changes(origin, [move.key for move in moves])
+            # `prepare` has left the origin open.
+            uids = [int(move.key.partition(":")[2]) for move in moves]
+            command = IMAPClient.move if self._can_move else IMAPClient.copy
+            self._connection.call(f"put mail in {target}", lambda client: command(client, uids, target))
+
+    def arrivals(self, target: str, moves: Sequence[Move]) -> dict[str, Held]:
+        if (validity := self._open(target)) is None:
+            return {}
+        [floor] = _uids([moves[0].landing], validity) or [1]
+        # `n:*` includes the last message even when its UID is below n.
+        uids = [uid for uid in search(self._connection, "UID", f"{floor}:*") if uid >= floor]
+        revived = _uids([move.left_behind for move in moves], validity) if self.leaves_originals else []
+        return self._held(validity, sorted({*uids, *revived}))
+
+    def discard(self, folder: str, keys: Sequence[str]) -> None:
+        with _declining():
+            uids, doing = self._open_for_changes(folder, keys), f"take mail out of {folder}"
+            self._connection.call(doing, lambda client: client.add_flags(uids, [b"\\Deleted"], silent=True))
+            if self._can_expunge:
+                self._connection.call(doing, lambda client: client.uid_expunge(uids))
+
+    def purge(self, folder: str, keys: Sequence[str]) -> None:
+        if self._can_expunge and (validity := self._open(folder)) is not None and _uids(keys, validity):
+            answers = self._fetch(_uids(keys, validity), ["FLAGS"])
+            if marked := [f"{validity}:{uid}" for uid, answer in answers.items() if _DELETED in _flags(answer)]:
+                with suppress(Declined):
+                    self.discard(folder, marked)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _revive(self, origin: str, target: str, moves: Sequence[Move]) -> list[Move]:
+        """Unmark the originals that are still at home, since a copy would sit beside them. Returns the other moves."""
+        flags = self._fetch([int(move.key.partition(":")[2]) for move in moves], ["FLAGS"])
+        validity = select(self._connection, target, readonly=False)[b"UIDVALIDITY"]
+        at_home = self._held(validity, _uids([move.left_behind for move in moves], validity), deleted_too=True)
+        by_flags: dict[tuple[bytes, ...], list[int]] = {}
+        others = []
+        for move in moves:
+            answer = flags.get(int(move.key.partition(":")[2]))
+            if answer and move.left_behind in at_home and at_home[move.left_behind].is_of(move):
+                kept = tuple(flag for flag in answer[b"FLAGS"] if flag.lower() not in (b"\\recent", _DELETED))
+                by_flags.setdefault(kept, []).extend(_uids([move.left_behind], validity))
+            else:
+                others.append(move)
+        for kept, uids in by_flags.items():
+            self._connection.call(f"restore mail in {target}", _setting(uids, kept))
+        return others
+
+    def _exists(self, folder: str) -> bool:
+        if all(mailbox.path != folder for mailbox in self._mailboxes):
+            self._mailboxes = list_mailboxes(self._connection)
+        return any(mailbox.path == folder for mailbox in self._mailboxes)
+
+    def _open(self, folder: str) -> int | None:
+        """The folder's UIDVALIDITY, or None if it is gone. Opening it anew drops the session's stale view of it."""
+        try:
+            return int(select(self._connection, folder)[b"UIDVALIDITY"])
+        except Refused:
+            self._mailboxes = []
+            if self._exists(folder):
+                raise
+            return None
+
+    def _open_for_changes(self, folder: str, keys: Sequence[str]) -> list[int]:
+        answer = select(self._connection, folder, readonly=False)
+        if _DELETED not in map(bytes.lower, answer.get(b"PERMANENTFLAGS", [_DELETED])):
+            raise Declined(f"The server does not let you take mail out of {folder}.")
+        if len(uids := _uids(keys, answer[b"UIDVALIDITY"])) < len(keys):
+            raise SpamLensError(f"The server renumbered {folder} during the clean-up; the next run finishes it.")
+        return uids
+
+    def _held(self, validity: int, uids: Sequence[int], deleted_too: bool = False) -> dict[str, Held]:
+        found = {}
+        for uid, answer in self._fetch(uids, ["FLAGS", "RFC822.SIZE", "BODY.PEEK[HEADER]"]).items():
+            flags, head = _flags(answer), answer.get(b"BODY[HEADER]")
+            if head is not None and (deleted_too or _DELETED not in flags):
+                marks = (b"\\flagged" in flags) * Mark.STARRED.value | (b"\\answered" in flags) * Mark.ANSWERED.value
+                identity = identity_of(head)
+                found[f"{validity}:{uid}"] = Held(identity, f"{identity}:{answer.get(b'RFC822.SIZE')}", marks)
+        return found
+
+    def _fetch(self, uids: Sequence[int], facts: list[str]) -> dict[int, Any]:
+        found = {}
+        for start in range(0, len(uids), self.chunk):
+            found.update(self._connection.call("describe the messages", _fetching(uids[start:][: self.chunk], facts)))
+        return found
+
+
+@contextmanager
+def _declining() -> Iterator[None]:
+    try:
+        yield
+    except Refused as error:
+        raise Declined(str(error)) from error
+
+
+def _fetching(uids: Sequence[int], facts: list[str]) -> Callable[[IMAPClient], Any]:
+    return lambda client: client.fetch(uids, facts)
+
+
+def _setting(uids: Sequence[int], flags: Sequence[bytes]) -> Callable[[IMAPClient], Any]:
+    return lambda client: client.set_flags(uids, flags, silent=True)
+
+
+def _namespace(client: IMAPClient) -> tuple[str, str | None]:
+    """The prefix and the delimiter of the user's own folders."""
+    if client.has_capability("NAMESPACE") and (personal := client.namespace().personal):
+        return personal[0][0], personal[0][1]
+    delimiter = next((delimiter for _, delimiter, _ in client.list_folders("", "INBOX")), None)
+    return "", delimiter and delimiter.decode()
+
+
+def _uids(keys: Sequence[str], validity: int | None) -> list[int]:
+    """Those that still mean something."""
+    return [int(key.partition(":")[2]) for key in keys if key.startswith(f"{validity}:")]
+
+
+def _flags(answer: dict[bytes, Any]) -> set[bytes]:
+    return {str(flag).encode() if isinstance(flag, int) else flag.lower() for flag in answer.get(b"FLAGS", ())}

@@ -1,0 +1,159 @@
+"""The journal: every move, written before it is made. It holds folder names and hashes, and no mail text."""
+
+import os
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import msgspec
+
+from engine.store.profile import Profile
+
+
+class State(StrEnum):
+    LEAVING = "leaving"
+    AWAY = "away"
+    RETURNING = "returning"
+    BACK = "back"
+    STAYED = "stayed"
+    """It never left."""
+    MISSING = "missing"
+    """Someone else took it out of the folder that it was moved to."""
+
+
+UNDER_WAY = (State.LEAVING, State.RETURNING)
+
+
+class Move(msgspec.Struct, frozen=True, gc=False):
+    """Folders, keys and fingerprints are in the terms of the mail store."""
+
+    id: int
+    batch: int
+    item: int
+    is_spam: bool
+    marks: int
+    """As the preview showed them."""
+    home: str
+    away: str
+    away_name: str
+    state: State
+    key: str
+    """Where it is in the folder that it was last seen in."""
+    fingerprint: str
+    left_behind: str = ""
+    """The key that it had at home, where a server that cannot expunge one message still holds it."""
+    landing: str = ""
+    """Where it will turn up. Set for as long as it is unknown whether the command to move it has run."""
+    sent: float = 0.0
+
+    @property
+    def route(self) -> tuple[str, str]:
+        return (self.away, self.home) if self.state == State.RETURNING else (self.home, self.away)
+
+    def arrived(self, key: str) -> "Move":
+        state = State.BACK if self.state == State.RETURNING else State.AWAY
+        return msgspec.structs.replace(self, state=state, key=key, left_behind=self.key, landing="")
+
+    def called_off(self) -> "Move":
+        state = State.AWAY if self.state == State.RETURNING else State.STAYED
+        return msgspec.structs.replace(self, state=state, landing="")
+
+    def not_found(self) -> "Move":
+        state = State.MISSING if self.state == State.RETURNING else State.STAYED
+        return msgspec.structs.replace(self, state=state, landing="")
+
+
+@dataclass(frozen=True)
+class Batch:
+    id: int
+    location: str
+    """An account's address, or a Maildir's path."""
+    name: str
+    made: int
+    counts: Counter[State]
+    targets: tuple[str, ...]
+
+    @property
+    def is_unfinished(self) -> bool:
+        return any(self.counts[state] for state in UNDER_WAY)
+
+    @property
+    def can_undo(self) -> bool:
+        return self.is_unfinished or self.counts[State.AWAY] > 0
+
+    @property
+    def size(self) -> int:
+        return self.counts.total() - self.counts[State.STAYED]
+
+    @property
+    def standing(self) -> str:
+        """In a few words, where its messages are."""
+        if self.is_unfinished:
+            return "Unfinished"
+        words = {State.AWAY: "moved", State.BACK: "moved back", State.MISSING: "no longer there"}
+        parts = {word: self.counts[state] for state, word in words.items() if self.counts[state]}
+        if len(parts) == 1:
+            return next(iter(parts)).capitalize()
+        return ", ".join(f"{count:,} {word}" for word, count in parts.items())
+
+
+class Journal:
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+
+    def begin(self, location: str, name: str, moves: Iterable[Move]) -> int:
+        with self._profile.transaction() as connection:
+            [(batch,)] = connection.execute(
+                "INSERT INTO batches (location, name, made) VALUES (?, ?, ?) RETURNING id",
+                (os.fsencode(location), name, int(time.time())),
+            ).fetchall()
+            rows = ((None, batch, *msgspec.structs.astuple(move)[2:]) for move in moves)
+            connection.executemany(f"INSERT INTO moves VALUES ({', '.join('?' * len(Move.__struct_fields__))})", rows)
+        return int(batch)
+
+    def write(self, moves: Sequence[Move]) -> None:
+        """They are on disk when this returns."""
+        if moves:
+            with self._profile.transaction() as connection:
+                connection.executemany(
+                    "UPDATE moves SET state = ?, key = ?, fingerprint = ?, left_behind = ?, landing = ?, sent = ?"
+                    " WHERE id = ?",
+                    ((m.state, m.key, m.fingerprint, m.left_behind, m.landing, m.sent, m.id) for m in moves),
+                )
+
+    def moves(self, batch: int, *states: State) -> list[Move]:
+        return self._moves("batch = ? AND state IN (SELECT value FROM json_each(?))", batch, _json(states))
+
+    def quarantined(self, items: Sequence[int]) -> list[Move]:
+        """The moves that took these items away as spam, and still stand."""
+        return self._moves(
+            "item IN (SELECT value FROM json_each(?)) AND is_spam AND state = ?", _json(items), State.AWAY
+        )
+
+    def batches(self) -> list[Batch]:
+        """Latest first."""
+        counts: dict[int, Counter[State]] = defaultdict(Counter)
+        targets: dict[int, set[str]] = defaultdict(set)
+        with self._profile.reading():
+            for batch, state, target, count in self._profile.query(
+                "SELECT batch, state, away_name, count(*) FROM moves GROUP BY 1, 2, 3"
+            ):
+                counts[batch][State(state)] += count
+                targets[batch].add(target)
+            return [
+                Batch(number, os.fsdecode(location), name, made, counts[number], tuple(sorted(targets[number])))
+                for number, location, name, made in self._profile.query("SELECT * FROM batches ORDER BY id DESC")
+            ]
+
+    def _moves(self, condition: str, *parameters: object) -> list[Move]:
+        rows = self._profile.query(f"SELECT * FROM moves WHERE {condition} ORDER BY id", parameters)
+        return [
+            Move(number, batch, item, bool(spam), marks, home, away, name, State(state), *rest)
+            for number, batch, item, spam, marks, home, away, name, state, *rest in rows
+        ]
+
+
+def _json(values: Sequence[object]) -> str:
+    return msgspec.json.encode(values).decode()

@@ -1,0 +1,198 @@
+"""Moves mail between Maildir folders by renaming, which keeps a file's date and cannot happen by halves."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from string import ascii_lowercase
+
+from imapclient.imap_utf7 import encode as to_utf7
+from xxhash import xxh3_128_hexdigest
+
+from engine.cleanup.journal import Move
+from engine.cleanup.mail_store import Declined, Held, Spot
+from engine.errors import SpamLensError
+from engine.progress import Progress
+from engine.sources.eml import parse_file
+from engine.sources.listing import MAILDIR_HOLDERS, folder_path
+from engine.sources.maildir import is_maildir, marks_of, path_to_place, place_to_path, split_name
+from engine.store.files import replacing
+
+# mbsync and OfflineIMAP put the server's UID in the name, where it means another message in another folder.
+_SYNCED_UID = re.compile(r",U=\d+")
+_KEYWORDS = "dovecot-keywords"
+
+
+class MaildirStore:
+    """A folder is its directory from the root. A key or a landing is the unique part of a file's name."""
+
+    chunk = 2000
+    lag = 0.0
+    leaves_originals = False
+
+    def __init__(self, root: Path, progress: Progress) -> None:
+        if not root.is_dir():
+            raise SpamLensError(f"{root} is not there; if it is on another disk, connect that first.")
+        self._root = root
+        self._progress = progress
+
+    def spot(self, place: str, item: int) -> Spot:
+        folder, _, key = place.rpartition("/")
+        return Spot(folder, key, str(item))
+
+    def folder_for(self, name: str, home: str) -> str:
+        directory = self._directory(home)
+        if directory.name.startswith(".") and is_maildir(directory.parent):
+            top, is_dotted = directory.parent, True
+        elif not home or directory.name == "Maildir" or any(directory.glob(".*/cur")):
+            top, is_dotted = directory, True
+        else:
+            top, is_dotted = directory.parent, False
+        if is_dotted and name.upper() == "INBOX":
+            found = top
+        elif is_dotted:
+            # In Maildir++ a dot separates levels.
+            wanted = "." + to_utf7(name.replace(".", "_").replace("/", ".")).decode()
+            known = (path.parent for path in top.glob(".*/cur"))
+            found = next((p for p in known if folder_path(f"{p.name}/cur").casefold() == name.casefold()), top / wanted)
+        else:
+            found = top / name
+        return "" if found == self._root else path_to_place(Path(os.path.relpath(found, self._root)).as_posix())
+
+    def is_renumbered(self, folder: str, keys: Sequence[str]) -> bool:
+        return False
+
+    def look(self, folder: str, keys: Sequence[str] | None) -> dict[str, Held]:
+        found: dict[str, Held] = {}
+        # A listing can miss a file that is being renamed, so what is missing is looked for twice.
+        for _ in range(2):
+            files = self._files(folder)
+            for key in files if keys is None else keys:
+                self._progress.check()
+                if key in files and key not in found and "T" not in (flags := split_name(files[key].name)[1]):
+                    with _explained(), suppress(FileNotFoundError):
+                        data = files[key].read_bytes()
+                        found[key] = Held(str(parse_file(data).item.id), xxh3_128_hexdigest(data), marks_of(flags))
+            if keys is not None and len(found) == len(keys):
+                break
+        return found
+
+    def prepare(self, origin: str, target: str, moves: Sequence[Move]) -> list[str]:
+        with _explained(Declined):
+            self._make(self._directory(target), like=self._directory(origin))
+        taken, landings = set(self._files(target)), []
+        for move in moves:
+            name = _SYNCED_UID.sub("", place_to_path(move.key))
+            if path_to_place(name) in taken:
+                stem, comma, facts = name.partition(",")
+                name = f"{stem}.R{os.urandom(8).hex()}{comma}{facts}"
+            landings.append(path_to_place(name))
+            taken.add(landings[-1])
+        return landings
+
+    def send(self, origin: str, target: str, moves: Sequence[Move]) -> None:
+        files, source, destination = self._files(origin), self._directory(origin), self._directory(target)
+        with _explained(Declined):
+            paths = {move.landing: files[move.key] for move in moves if move.key in files}
+            letters = _carry_keywords(source, destination, "".join(split_name(p.name)[1] for p in paths.values()))
+            for landing, path in paths.items():
+                unique, flags = split_name(path.name)
+                marker = path.name[len(unique) : len(path.name) - len(flags)]
+                name = place_to_path(landing) + marker + "".join(sorted(flags.translate(letters)))
+                with suppress(FileNotFoundError):
+                    path.rename(destination / path.parent.name / name)
+        for holder in MAILDIR_HOLDERS:
+            _flush(destination / holder)
+            _flush(source / holder)
+
+    def arrivals(self, target: str, moves: Sequence[Move]) -> dict[str, Held]:
+        return self.look(target, [move.landing for move in moves])
+
+    def discard(self, folder: str, keys: Sequence[str]) -> None:
+        """Needed only where a power cut has left a renamed file under both its names."""
+        files = self._files(folder)
+        with _explained(Declined):
+            for key in files.keys() & set(keys):
+                files[key].unlink(missing_ok=True)
+
+    def purge(self, folder: str, keys: Sequence[str]) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+    def _directory(self, folder: str) -> Path:
+        return Path(os.path.normpath(self._root / place_to_path(folder)))
+
+    def _files(self, folder: str) -> dict[str, Path]:
+        files = {}
+        # With new/ before cur/, a file that moves between them meanwhile is not missed.
+        for holder in reversed(MAILDIR_HOLDERS):
+            with _explained(), suppress(FileNotFoundError):
+                for path in (self._directory(folder) / holder).iterdir():
+                    files[path_to_place(split_name(path.name)[0])] = path
+        return files
+
+    @staticmethod
+    def _make(folder: Path, like: Path) -> None:
+        status = like.stat()
+        for path in (*reversed(folder.parents), folder, *(folder / name for name in ("tmp", "new", "cur"))):
+            if not path.is_dir():
+                path.mkdir(mode=status.st_mode & 0o777)
+                _give(path, status)
+                _flush(path.parent)
+                if path == folder and folder.name.startswith("."):
+                    (folder / "maildirfolder").touch(mode=0o600)
+                    _give(folder / "maildirfolder", status)
+
+
+def _carry_keywords(source: Path, destination: Path, flags: str) -> dict[int, int]:
+    """Dovecot spells keywords as letters, with a table in each folder. Returns the letters' translation."""
+    used = {letter: word for letter, word in _keywords(source).items() if letter in flags}
+    table = _keywords(destination)
+    new = [word for word in used.values() if word not in table.values()]
+    free = [letter for letter in ascii_lowercase if letter not in table]
+    if len(new) > len(free):
+        raise Declined(f"{destination} has no room for these messages' keywords.")
+    if new:
+        table.update(zip(free, new, strict=False))
+        with replacing(destination / _KEYWORDS) as draft:
+            draft.write_bytes(b"".join(b"%d %s\n" % (ascii_lowercase.index(k), word) for k, word in table.items()))
+            draft.chmod((source / _KEYWORDS).stat().st_mode & 0o777)
+            _give(draft, destination.stat())
+    letters = {word: letter for letter, word in table.items()}
+    return {ord(letter): ord(letters[word]) for letter, word in used.items()}
+
+
+def _keywords(folder: Path) -> dict[str, bytes]:
+    try:
+        lines = re.findall(rb"^(\d+) (.+)$", (folder / _KEYWORDS).read_bytes(), re.MULTILINE)
+    except FileNotFoundError:
+        return {}
+    return {ascii_lowercase[int(number)]: word for number, word in lines if int(number) < len(ascii_lowercase)}
+
+
+def _give(path: Path, like: os.stat_result) -> None:
+    """What root makes in a user's Maildir must belong to that user."""
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):
+            os.chown(path, like.st_uid, like.st_gid)
+
+
+def _flush(directory: Path) -> None:
+    """Windows cannot open a directory, and needs no flush of one."""
+    with suppress(OSError):
+        handle = os.open(directory, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+@contextmanager
+def _explained(kind: type[SpamLensError] = SpamLensError) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"Cannot use {error.filename}: {error.strerror}.") from error

@@ -1,0 +1,150 @@
+"""Writes a source's spam, and all the rest, to two new files. The source itself is only read."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from email.message import EmailMessage
+from email.utils import format_datetime
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.cleanup.plan import Plan
+from engine.cleanup.spreadsheet import new_csv
+from engine.errors import SpamLensError
+from engine.inert import inert
+from engine.item import Item
+from engine.progress import Progress
+from engine.rows.catalog import Mask, OpenSource
+from engine.sources.mbox import write_message
+from engine.store.files import new_file
+from engine.teaching.labelling import counted
+from engine.triage import Triage
+from engine.verdict import Decider, Verdict
+
+MBOX, CSV = "mbox", "csv"
+
+_COLUMNS = ("subject", "sender", "date", "verdict", "decided by", "spam probability", "top words", "folder", "body")
+_TOP_WORDS = 5
+_NO_ORIGINALS = (".pst", ".ost", ".msg")
+
+Write = Callable[[int, Item, bytes | None], None]
+
+
+class Written(NamedTuple):
+    ok_file: Path
+    ok: int
+    spam_file: Path
+    spam: int
+    rebuilt: int
+    """Messages that are text alone, because the source does not hold their originals."""
+
+    def __str__(self) -> str:
+        wrote = f"Wrote {self.ok:,} to {self.ok_file} and {self.spam:,} to {self.spam_file}"
+        return wrote + (f" · {counted(self.rebuilt, 'message')} as text only, without an original" * bool(self.rebuilt))
+
+
+def usual_format(source: OpenSource) -> str:
+    has_places = any(block.places.filled().any() for block in source.blocks)
+    return MBOX if has_places and not source.record.location.lower().endswith(_NO_ORIGINALS) else CSV
+
+
+def usual_folder(triage: Triage, source: OpenSource) -> Path:
+    """Beside the source, unless that is inside a mail program's store, or SpamLens's own."""
+    path = Path(source.record.location)
+    own = (triage.profile.folder.resolve(), Path(__file__).resolve().parents[2] / "resources")
+    is_taken = any(map(path.is_relative_to, own)) or any(path.parent.glob("*.msf"))
+    is_taken |= any(
+        (parent / "prefs.js").exists() or parent.suffix == ".mbox" or parent.parts[-2:] == ("Library", "Mail")
+        for parent in path.parents
+    )
+    if path.is_absolute() and not is_taken and os.access(path.parent, os.W_OK):
+        return path.parent
+    import platformdirs
+
+    documents = platformdirs.user_documents_path()
+    return documents if documents.is_dir() else Path.home()
+
+
+def write_files(triage: Triage, plan: Plan, spam: Mask, folder: Path, kind: str, progress: Progress) -> Written:
+    """The plan's rows in `spam` go to one file. Every other row, Unsure ones too, goes to the OK file."""
+    record, catalog = plan.source.record, plan.sheet.catalog
+    if not folder.is_dir():
+        raise SpamLensError(f"{folder} is not a folder.")
+    if folder.resolve().is_relative_to(record.location):
+        raise SpamLensError(f"{folder} is inside {record.name}, which is never changed; choose another folder.")
+    if plan.source.error:
+        raise SpamLensError(f"{record.name} was not read to its end, so the new files would lack mail; refresh it.")
+    span = catalog.span(record.id)
+    rows = np.arange(span.start, span.stop)
+    is_spam = np.isin(rows, plan.rows[spam]).tolist()
+    places = [place for block in plan.source.blocks for place in block.places.all()]
+    originals = triage.sources.source(record, progress).originals(places) if kind == MBOX else (None for _ in rows)
+    paths, rebuilt = _free_names(folder, record.name, kind), 0
+    with ExitStack() as stack:
+        ok_file, spam_file = (
+            stack.enter_context(_mbox(path) if kind == MBOX else _csv(path, triage, plan)) for path in paths
+        )
+        for done, (item, raw) in enumerate(zip(catalog.items(rows), originals, strict=True)):
+            if not done % 100:
+                progress.reach("Writing", done / len(rows))
+            (spam_file if is_spam[done] else ok_file)(span.start + done, item, raw)
+            rebuilt += raw is None and kind == MBOX
+    return Written(paths[0], is_spam.count(False), paths[1], is_spam.count(True), rebuilt)
+
+
+def _free_names(folder: Path, name: str, kind: str) -> list[Path]:
+    stem = re.sub(r"(\.\w{1,5})?(\.gz|\.xz)?$", "", re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name), count=1)
+    stem = stem.strip(". ")[:60] or "Mail"
+    pairs = (
+        [folder / f"{stem} - {verdict}{f' {number}' * (number > 1)}.{kind}" for verdict in ("OK", "Spam")]
+        for number in count(1)
+    )
+    return next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
+
+
+@contextmanager
+def _mbox(path: Path) -> Iterator[Write]:
+    with new_file(path) as file:
+        yield lambda row, item, raw: write_message(file, _as_message(item) if raw is None else raw, item.date)
+
+
+@contextmanager
+def _csv(path: Path, triage: Triage, plan: Plan) -> Iterator[Write]:
+    sheet = plan.sheet
+    with new_csv(path) as write_row:
+
+        def write(row: int, item: Item, raw: bytes | None) -> None:
+            bars = triage.explain(item).evidence.bars[:_TOP_WORDS]
+            write_row(
+                [
+                    item.subject,
+                    item.sender,
+                    datetime.fromtimestamp(item.date, UTC).isoformat(" ") if item.date > 0 else "",
+                    Verdict(sheet.verdict[row]).name.lower(),
+                    Decider(sheet.decided_by[row]).name.lower(),
+                    f"{0.5 + np.tanh(sheet.log_odds[row] / 2) / 2:.4f}",
+                    "; ".join(f"{bar.word} {bar.pull:+.2f}" for bar in bars),
+                    "; ".join(folder.name for folder in sheet.catalog.row(row).folders),
+                    item.body,
+                ]
+            )
+
+        write_row(_COLUMNS)
+        yield write
+
+
+def _as_message(item: Item) -> bytes:
+    message = EmailMessage()
+    if item.sender:
+        # As a plain header, since the parser of addresses refuses much of what spam holds.
+        message["X-From"] = inert(f"{item.sender_name} <{item.sender}>".strip())
+    message["Subject"] = inert(item.subject)
+    if item.date > 0:
+        message["Date"] = format_datetime(datetime.fromtimestamp(item.date, UTC))
+    message.set_content(item.body)
+    return bytes(message).removeprefix(b"X-")

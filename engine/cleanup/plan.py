@@ -1,0 +1,132 @@
+"""What Clean up proposes for a source. Making a plan touches no mail."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bayes.lesson import OK, SPAM
+from engine.errors import SpamLensError
+from engine.rows.catalog import Catalog, Mask, OpenSource, RowNumbers
+from engine.rows.reader import is_account
+from engine.rows.sheet import Sheet
+from engine.sources.folders import QUARANTINE_FOLDER
+from engine.sources.imap.address import has_controls, parse_address, tidy_folder
+from engine.sources.maildir import is_maildir, place_to_path
+from engine.sources.source import Mark, Role
+from engine.verdict import Decider, Verdict
+
+_LONGEST_NAME = 200
+
+
+class Doubt(IntEnum):
+    """Why a row is left out unless the user ticks it. Where several apply, the last counts."""
+
+    NONE = 0
+    STARTER = 1
+    FILED = 2
+    TRASH = 3
+    ANSWERED = 4
+    STARRED = 5
+    OWN = 6
+
+    def __str__(self) -> str:
+        return ("", "Starter model only", "Already filed", "In the trash", "Answered", "Starred", "Sent or draft")[self]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each array has one value for each proposed row, least certain first."""
+
+    sheet: Sheet
+    source: OpenSource
+    store: str | None
+    """The account or the Maildir to move mail in. None for a source that is never changed."""
+    folder: str
+    """Where spam goes."""
+    rows: RowNumbers
+    labels: NDArray[np.int16]
+    """SPAM, or the category that a row is filed under."""
+    doubts: NDArray[np.uint8]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def ticked(self) -> Mask:
+        """What goes ahead unless the user says otherwise."""
+        return np.equal(self.doubts, Doubt.NONE.value)
+
+    def target(self, index: int) -> str:
+        label = int(self.labels[index])
+        return self.folder if label == SPAM else folder_name(self.sheet.standing.choices.label_name(label))
+
+
+def make_plan(sheet: Sheet, source_id: int, folder: str = QUARANTINE_FOLDER, categories: bool = False) -> Plan:
+    """From a sheet whose scores are complete."""
+    source = next((source for source in sheet.catalog.sources if source.record.id == source_id), None)
+    if source is None:
+        raise SpamLensError("That source is no longer open.")
+    own, span, store, folder = Catalog([source]), sheet.catalog.span(source_id), store_of(source), folder_name(folder)
+    is_spam = sheet.verdict[span] == Verdict.SPAM.value
+    labels = np.where(is_spam, SPAM, sheet.category[span]).astype(np.int16)
+    proposed = is_spam.copy()
+    if store is not None:
+        proposed &= ~_is_in(own, folder)
+        if categories:
+            # Mail that is written, thrown out or held as spam is not for filing.
+            is_fileable = (sheet.verdict[span] == Verdict.OK.value) & (labels != OK)
+            is_fileable &= ~own.in_role(Role.SENT, Role.DRAFTS, Role.TRASH, Role.JUNK, Role.QUARANTINE)
+            for label, category in sheet.standing.choices.categories.items():
+                proposed |= is_fileable & (labels == label) & ~_is_in(own, folder_name(category.name))
+        proposed &= own.column(lambda block: block.places.filled()) & ~own.in_role(Role.QUARANTINE)
+    marks = own.column(lambda block: block.marks, np.uint8)
+    doubts = np.zeros(len(own), np.uint8)
+    doubts[sheet.starter_only[span] & is_spam] = Doubt.STARTER
+    doubts[own.in_role(Role.OTHER) & ~is_spam] = Doubt.FILED
+    doubts[own.in_role(Role.TRASH) & (store is not None)] = Doubt.TRASH
+    doubts[marks & Mark.ANSWERED.value > 0] = Doubt.ANSWERED
+    doubts[marks & Mark.STARRED.value > 0] = Doubt.STARRED
+    doubts[own.in_role(Role.SENT, Role.DRAFTS)] = Doubt.OWN
+    at = np.flatnonzero(proposed)
+    is_decided = sheet.decided_by[span][at] != Decider.MODEL.value
+    at = at[np.lexsort((np.abs(sheet.log_odds[span][at]), is_decided))]
+    return Plan(sheet, source, store, folder, at + span.start, labels[at], doubts[at])
+
+
+def store_of(source: OpenSource) -> str | None:
+    location = source.record.location
+    if is_account(location):
+        return parse_address(location).account
+    root = Path(location)
+    if root.name in ("cur", "new") and is_maildir(root.parent):
+        root = root.parent
+    if not root.is_dir():
+        return None
+    # Only a Maildir's places have no bar; a folder that also holds other mail belongs to another program.
+    places = [place for block in source.blocks for place in block.places.all() if place]
+    if any("|" in place for place in places):
+        return None
+    folders = {place.rpartition("/")[0] for place in places} or {""}
+    return str(root) if all(is_maildir(root / place_to_path(folder)) for folder in folders) else None
+
+
+def folder_name(text: str) -> str:
+    """A name that the user typed, with `/` between levels."""
+    name = tidy_folder("/".join(level.strip() for level in text.split("/")))
+    levels = name.split("/")
+    if not name or len(name) > _LONGEST_NAME:
+        raise SpamLensError(f"A folder's name needs between 1 and {_LONGEST_NAME} characters.")
+    if (
+        has_controls(name)
+        or "\\" in name
+        or any(not level.strip(".") or level in ("cur", "new", "tmp") for level in levels)
+    ):
+        raise SpamLensError(f"{name!r} cannot be the name of a mail folder.")
+    return name
+
+
+def _is_in(catalog: Catalog, name: str) -> Mask:
+    names = (name.casefold(), f"inbox/{name}".casefold())
+    return catalog.column(lambda block: block.in_folders(lambda folder: folder.name.casefold() in names))

@@ -1,0 +1,74 @@
+"""The address of an account or of one of its folders: `imaps://user@host:port/Folder`."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from urllib.parse import quote, unquote
+
+from engine.errors import SpamLensError
+
+TLS_PORT, STARTTLS_PORT = 993, 143
+
+_SERVER = re.compile(r"(?:\[(?P<numeric>[0-9a-f:.]+)\]|(?P<name>[\w-]{1,63}(?:\.[\w-]{1,63})*)\.?)(?::(?P<port>\d*))?")
+_FORM = "write it as imaps://user@host:port/Folder, where the port and the folder may be left out"
+
+
+@dataclass(frozen=True)
+class Address:
+    user: str
+    host: str
+    port: int = TLS_PORT
+    starttls: bool = False
+    folder: str = ""
+    """With `/` between levels. Nothing means the whole account."""
+
+    def __str__(self) -> str:
+        """The one spelling of this address."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        folder = "/" + self.folder.replace("%", "%25") if self.folder else ""
+        return f"{'imap' if self.starttls else 'imaps'}://{quote(self.user, safe='@+')}@{host}:{self.port}{folder}"
+
+    @property
+    def account(self) -> str:
+        return str(replace(self, folder=""))
+
+    @property
+    def name(self) -> str:
+        """What to call the account."""
+        return self.user if "@" in self.user else f"{self.user}@{self.host}"
+
+
+def parse_address(text: str) -> Address:
+    """No error quotes the text, since it may hold a password."""
+    scheme, _, rest = text.strip().partition("://")
+    authority, _, folder = rest.partition("/")
+    user, _, server = authority.rpartition("@")
+    if ":" in user:
+        raise SpamLensError(
+            "An IMAP address must not hold a password; leave it out, and type it when asked or set SPAMLENS_PASSWORD."
+        )
+    return address_of(unquote(user), server, scheme.lower() == "imap", unquote(folder))
+
+
+def address_of(user: str, server: str, starttls: bool, folder: str = "") -> Address:
+    """`server` is a host with or without a port."""
+    found = _SERVER.fullmatch(server.strip().lower())
+    if not user.strip():
+        raise SpamLensError(f"The IMAP address has no user name; {_FORM}.")
+    if not found:
+        raise SpamLensError(f"The IMAP address has no usable server name; {_FORM}.")
+    port = int((found["port"] or "")[:6] or (STARTTLS_PORT if starttls else TLS_PORT))
+    if not 0 < port < 65536:
+        raise SpamLensError("The IMAP port must be between 1 and 65535.")
+    if has_controls(user + folder):
+        raise SpamLensError("The IMAP address holds a control character.")
+    return Address(user.strip(), found["numeric"] or found["name"], port, starttls, tidy_folder(folder))
+
+
+def tidy_folder(name: str) -> str:
+    first, slash, rest = unicodedata.normalize("NFC", name).strip("/").partition("/")
+    return ("INBOX" if first.upper() == "INBOX" else first) + slash + rest
+
+
+def has_controls(text: str) -> bool:
+    return any(unicodedata.category(character) in ("Cc", "Cs") for character in text)
