@@ -1,21 +1,33 @@
 """A folder or zip archive of mail: Maildirs, Thunderbird's and Apple Mail's stores, mboxes and message files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xxhash import xxh3_64_hexdigest, xxh3_128
 
 from engine.errors import SpamLensError
-from engine.sources import eml, emlx, maildir, mbox, message_files
-from engine.sources.files import HEAD_BYTES, File, FileSource, changed, digest, file_at, printable, unreadable
+from engine.sources import eml, emlx, limits, maildir, mbox, message_files
+from engine.sources.files import (
+    HEAD_BYTES,
+    File,
+    FileSource,
+    changed,
+    check_unpacked_size,
+    digest,
+    file_at,
+    printable,
+    unreadable,
+)
 from engine.sources.folders import folder_named, own_folders, role_of
-from engine.sources.listing import Listed, bounded, folder_path, in_maildir, list_archive, list_folder, natural_order
+from engine.sources.listing import Listed, bounded, folder_path, list_archive, list_folder, natural_order
 from engine.sources.mbox_splitter import Splitter, first_separator
 from engine.sources.source import Entry, Folder, Part, Role
 
@@ -24,6 +36,7 @@ if TYPE_CHECKING:
 
 Opener = Callable[[str], File]
 
+_SERIAL_NUMBER = re.compile(r"\D*(?!(?:19|20)\d\d(?:-\d\d)?$)\d")  # A year is the name of an archive folder.
 _SMALL_FILE = 4 * HEAD_BYTES
 _MAILBOX, _MESSAGE, _OTHER = "mailbox", "message", "other"
 
@@ -58,9 +71,7 @@ class Collection:
                     for part in _mailbox_parts(file, opener, folders):
                         yield replace(part, reach=(done + part.reach * file.size) / total)
                     done += file.size
-                stored = {file.place: file for file in map(message_files.stored_as, messages[name])}
-                in_order = sorted(stored.values(), key=lambda file: (natural_order(file.place), file.place))
-                for run in message_files.runs(in_order):
+                for run in message_files.runs(messages[name]):
                     done += sum(file.listed.size for file in run)
                     facts = [(file.place, file.listed.version, file.marks, bool(file.listed.problem)) for file in run]
                     yield Part(digest("files", facts, folders), self._reader(run, opener, folders), done / total)
@@ -87,9 +98,9 @@ class Collection:
     def watched(self) -> list[Path]:
         paths = {self.path}
         with self._opened() as (files, _):
-            for directory in {file.directory for file in files}:
+            for directory, in_maildir in {(file.directory, file.in_maildir) for file in files}:
                 folder = self.path / directory
-                paths.update((folder.with_name("cur"), folder.with_name("new")) if in_maildir(directory) else [folder])
+                paths.update((folder.with_name("cur"), folder.with_name("new")) if in_maildir else [folder])
             # A folder does not report writes to the files in it on every system, and an mbox grows in place.
             growing = (file for file in files if file.version and not file.name.lower().endswith(eml.SUFFIXES))
             paths.update(self.path / file.relative for file in sorted(growing, key=lambda file: -file.size)[:200])
@@ -104,8 +115,8 @@ class Collection:
             if mailboxes[name]:
                 path = self.path / mailboxes[name][0].relative
             else:
-                directory = messages[name][0].directory
-                path = (self.path / directory).parent if in_maildir(directory) else self.path / directory
+                example = messages[name][0]
+                path = (self.path / example.directory).parent if example.in_maildir else self.path / example.directory
             yield name, path, sum(file.size for file in (*mailboxes[name], *messages[name]))
 
     def _list(self) -> Iterator[Listed]:
@@ -125,18 +136,18 @@ class Collection:
     ) -> Callable[[], list[Entry]]:
         return partial(message_files.read_from_disk, self.path, run, folders)
 
-    def _folder_path(self, relative: str) -> str:
-        return folder_path(relative, self.path.name)
+    def _folder_path(self, relative: str, in_maildir: bool = False) -> str:
+        return folder_path(relative, self.path.name, in_maildir)
 
     def _by_folder(
         self, files: list[Listed], opener: Opener
     ) -> tuple[dict[str, list[Listed]], dict[str, list[Listed]]]:
         mailboxes: dict[str, list[Listed]] = defaultdict(list)
         messages: dict[str, list[Listed]] = defaultdict(list)
-        for directory, group in groupby(files, key=lambda file: file.directory):
-            name, delivered = self._folder_path(directory), in_maildir(directory)
+        for (directory, in_maildir), group in groupby(files, key=attrgetter("directory", "in_maildir")):
+            name = self._folder_path(directory, in_maildir)
             for file in group:
-                kind = _MESSAGE if delivered else _kind_of(file, opener)
+                kind = _MESSAGE if in_maildir else _kind_of(file, opener)
                 if kind == _MAILBOX:
                     mailboxes[self._folder_path(file.relative.removesuffix(".gz").removesuffix(".xz"))].append(file)
                 elif kind == _MESSAGE:
@@ -146,10 +157,10 @@ class Collection:
     def _folders(self, name: str, alone: bool, example: Listed) -> tuple[Folder, ...]:
         if name:
             # A Maildir++ keeps its inbox at its root, whatever that is called.
-            is_root = in_maildir(example.directory) and name.rpartition("/")[2].lower() == "maildir"
+            is_root = example.in_maildir and name.rpartition("/")[2].lower() == "maildir"
             return (Folder(name, Role.INBOX) if is_root else folder_named(name),)
-        own = folder_path(f"{self.name}/cur").rpartition("/")[2]
-        if in_maildir(example.directory) and role_of(own) is Role.OTHER and not self.name.startswith("."):
+        own = folder_path(f"{self.name}/cur", in_maildir=True).rpartition("/")[2]
+        if example.in_maildir and role_of(own) is Role.OTHER and not self.name.startswith("."):
             return own_folders(own) if alone and not any(self.path.glob(".*/cur")) else (Folder("Inbox", Role.INBOX),)
         return own_folders(own) if alone else (folder_named(own),)
 
@@ -179,13 +190,19 @@ class Archive(Collection):
         return partial(message_files.entries_of, contents, folders)
 
 
-def open_archive(path: Path) -> "ZipFile":
+@contextmanager
+def open_archive(path: Path) -> Iterator["ZipFile"]:
     import zipfile
 
     try:
-        return zipfile.ZipFile(path)
+        archive = zipfile.ZipFile(path)
     except (OSError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise unreadable(path.name, error) from error
+    # A single member that is too large is refused alone, when it is opened.
+    unpacked = sum(min(info.file_size, limits.MESSAGE_BYTES) for info in archive.infolist())
+    with archive:
+        check_unpacked_size(path.name, unpacked, path.stat().st_size)
+        yield archive
 
 
 def _rank(name: str) -> int:
@@ -196,23 +213,21 @@ def _kind_of(listed: Listed, opener: Opener) -> str:
     name = listed.name.lower()
     if listed.problem or name.endswith(eml.SUFFIXES):
         return _MESSAGE
+    if name.endswith((".pst", ".ost")):
+        return _MAILBOX
     try:
         file = opener(listed.relative)
         head = file.head(_SMALL_FILE)
     except SpamLensError:
-        return _MESSAGE  # Reading it fails again, which makes it a row that names the cause.
+        return _MAILBOX  # Reading it fails again, which makes a row that names the cause.
     start = first_separator(head)
-    if name.endswith((".mbox", ".mbx", ".pst", ".ost")):
-        return _MAILBOX
+    is_named_mailbox = file.plain_name.suffix.lower() in (".mbox", ".mbx")
     if start is None:
-        return (
-            _MESSAGE
-            if not file.packing.endswith("z") and (emlx.is_emlx(head) or eml.is_message(head, True))
-            else _OTHER
-        )
+        is_message = emlx.is_emlx(head) or eml.is_message(head, expected=True)
+        return _MESSAGE if is_message else _MAILBOX if is_named_mailbox else _OTHER
     # Some collections keep a separator line on top of each single message, in files named by number.
-    numbered = any(map(str.isdigit, name)) and len(head) < _SMALL_FILE and not file.packing.endswith("z")
-    return _MESSAGE if numbered and len(next(iter(Splitter(iter([head[start:]])))).ends) == 1 else _MAILBOX
+    is_numbered = not is_named_mailbox and _SERIAL_NUMBER.match(name) and len(head) < _SMALL_FILE
+    return _MESSAGE if is_numbered and len(next(iter(Splitter(iter([head[start:]])))).ends) == 1 else _MAILBOX
 
 
 def _mailbox_parts(listed: Listed, opener: Opener, folders: tuple[Folder, ...]) -> Iterator[Part]:

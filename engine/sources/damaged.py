@@ -16,7 +16,7 @@ _CHARSETS = {
 _NOT_CHARSETS = {"ascii", "idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "charmap"}
 _SEVEN_BIT = ("iso2022", "utf-7", "utf-16", "utf-32", "hz")
 _ASCII = bytes(range(128))
-_ENCODED_WORD = re.compile(rb"=\?([^?\s*]*)[^?\s]*\?([bq])\?([^?]*)\?=", re.IGNORECASE)
+_ENCODED_WORD = re.compile(rb"=\?([^?\s*]*+)[^?\s]*+\?([bq])\?([^?]*)\?=", re.IGNORECASE)
 _BASE64_LINES = re.compile(rb"[A-Za-z0-9+/=\s]*(?:\n|\Z)")
 _BASE64_RUN = re.compile(rb"[A-Za-z0-9+/]+")
 _ENVELOPE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:>?From (?![ \t]*:)[^\n]*\n)?")

@@ -48,7 +48,9 @@ def is_message(head: bytes, expected: bool = False) -> bool:
         return bool(known)
     if known & _TRANSPORT_HEADERS:
         return len(known) >= 2 and strays <= len(names)
-    return len(known) >= 2 and not strays and sum(name in known for name in names) == len(known)
+    # Subjects often start with a word and a colon, but a list of them does not name each header just once.
+    is_block = not strays and b"re" not in names and sum(name in known for name in names) == len(known)
+    return len(known) >= 2 and is_block
 
 
 def read_bounded(file: File) -> bytes:

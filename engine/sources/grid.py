@@ -200,17 +200,25 @@ def split_rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
             taken.append(line)
             yield line + "\n"
 
+    reader_of = partial(csv.reader, delimiter=separator, strict=True, skipinitialspace=separator != ONE_COLUMN)
+    # Making a reader costs more than reading a line, so one serves all the rows that end on their own line.
+    single: list[str] = []
+    single_reader = reader_of(iter(single.pop, None))
     while (line := again.pop() if again else next(lines, None)) is not None:
         if '"' not in line:
             yield line.split(separator) if line else []
             continue
+        single.append(line)
         taken.clear()
         try:
-            spaced = separator != ONE_COLUMN
-            yield next(csv.reader(following(line), delimiter=separator, strict=True, skipinitialspace=spaced))
+            try:
+                row = next(single_reader)
+            except IndexError:
+                row = next(reader_of(following(line)))
         except csv.Error:
             again.extend(reversed(taken))
-            yield _split_with_stray_quotes(line, separator)
+            row = _split_with_stray_quotes(line, separator)
+        yield row
 
 
 def _split_with_stray_quotes(line: str, separator: str) -> Row:

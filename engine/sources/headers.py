@@ -98,7 +98,7 @@ def split_sender(value: str) -> tuple[str, str]:
         name = value.replace(address, "", 1).strip()
         if name.startswith("(") and name.endswith(")"):
             name = name[1:-1]
-    return address.strip(), name.replace('\\"', '"').strip(" \t\"'<>")
+    return address.strip(), name.replace('\\"', '"').strip(" \t\"'")
 
 
 def parse_date(value: str) -> int:

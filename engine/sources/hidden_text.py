@@ -26,9 +26,10 @@ _RELEVANT = re.compile(r"display|visib|font|color|background|opacity|overflow|in
 _OFF_SCREEN = re.compile(r"-\d{4,}[a-z]*")
 _CSS_NOISE = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _SIMPLE_SELECTOR = re.compile(r"[a-z]*[.#][a-z_][\w-]*", re.IGNORECASE | re.ASCII)
-_WORD = re.compile(r"[^\W_]")
+_WORD = re.compile(r"[^\W\d_]")
 _HIDING_RULES = 50
 _BACKGROUNDS = 50
+_SHEET_CHARACTERS = 50_000
 _STYLE_CHARACTERS = 2000
 
 
@@ -116,7 +117,7 @@ def _text_under(top: LexborNode, overrides: Callable[[LexborNode], bool]) -> lis
 def _hidden_by_sheet(tree: LexborHTMLParser, sheet: str) -> list[LexborNode]:
     """Elements under a plain `display: none` rule that no other rule, such as one for phones, displays again."""
     hiding, showing, depth = [], "", 0
-    for block in _CSS_NOISE.sub("", sheet).split("}"):
+    for block in _CSS_NOISE.sub("", sheet[:_SHEET_CHARACTERS]).split("}"):
         *openers, declarations = block.split("{")
         depth += len(openers)
         if openers and "display" in declarations.lower():
@@ -156,7 +157,7 @@ def _style(style: str) -> _Look:
     if not _RELEVANT.search(style):
         return _PLAIN
     pairs = (declaration.partition(":") for declaration in _CSS_NOISE.sub("", style.lower()).split(";"))
-    rules = {name.strip(): value.partition("!")[0].strip() for name, _, value in pairs}
+    rules = {name.strip(): value.partition("!")[0].strip()[:60] for name, _, value in pairs}
     get = rules.get
     flat = any(_ZERO.fullmatch(get(name, "")) for name in ("height", "max-height", "width", "max-width"))
     gone = (

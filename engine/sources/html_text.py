@@ -57,7 +57,11 @@ def read_html(html: str) -> Page:
         facts.append("hidden text")
     for node in tree.css("pre:not(pre pre)") if "pre" in tags else ():
         node.replace_with(node.text().replace("\n", _LINE))
-    return Page(_lay_out(root.text()), links, facts)
+    text = _lay_out(root.text())
+    if not text and "<!--" in (rest := html.rpartition("-->")[2]):
+        # A comment that is never closed takes the whole page with it; older mail programs ended it at the next `>`.
+        return read_html(html.removesuffix(rest) + re.sub("<!-+", "<!", rest))
+    return Page(text, links, facts)
 
 
 @lru_cache(maxsize=4096)

@@ -37,6 +37,8 @@ class Columns(msgspec.Struct, frozen=True):
     sender: int | None
     sender_name: int | None
     date: int | None
+    is_subject: bool
+    """Whether the text is called a subject. Other long text is a whole message."""
     labels: dict[str, str]
     """The label for each spelling; any other spelling is a category."""
 
@@ -61,7 +63,8 @@ class Survey:
         # Columns without a name, after the last that is used, hold only what spilled over from the text.
         named = [index for index, title in enumerate(self._header) if title] or [self._width - 1]
         width = 1 + max(*named, *(index or 0 for index in (text, label, body, sender, name, date)))
-        return Columns(width, text, label, body, sender, name, date, self._spellings(label))
+        is_subject = text in columns_named(self._header, "subject")
+        return Columns(width, text, label, body, sender, name, date, is_subject, self._spellings(label))
 
     def doubt(self, cause: str, option: str, guess: object) -> Ambiguous:
         preview = ([self._header] if self._header else []) + self._rows[:PREVIEW_ROWS]

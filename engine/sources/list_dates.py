@@ -62,10 +62,10 @@ def _moment(cell: str, day_first: bool) -> datetime:
         year += 0 if year > 99 else 1900 if year > 69 else 2000
         if not (clock := _CLOCK.fullmatch(match[5])):
             return _spelled_out(f"{year}-{month:02}-{day:02} {match[5]}")
-        hour, minute, second = (int(number or 0) for number in clock.groups()[:3])
+        hour, minute, second = map(int, clock.groups("0")[:3])
         if clock[4]:
             hour = hour % 12 + 12 * (clock[4] in "pP")
-        return datetime(year, month, day, hour, minute, second)
+        return datetime(year, month, day, hour, minute, second, 0, UTC)
     try:
         return datetime.fromisoformat(cell)
     except ValueError:

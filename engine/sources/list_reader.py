@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 
 import msgspec
@@ -114,6 +114,12 @@ def _subject(text: str) -> str:
     return header_text(text) if "=?" in text and text.isascii() else one_line(text)
 
 
+@lru_cache(maxsize=4096)
+def _sender(cell: str) -> tuple[str, str]:
+    address, name = split_sender(one_line(cell))
+    return address.lower(), "" if name.startswith("/") else name  # An Exchange path is no use to a reader.
+
+
 def _label(spellings: dict[str, str], cell: str) -> str:
     return spellings.get(label_spelling(cell), one_line(cell)[:100])
 
@@ -126,8 +132,7 @@ def _entry(row: Row, layout: Layout, label_of: Callable[[str], str]) -> Entry:
         row = _fitted(row, layout)
     text, body, sender, name, date, problem = row[columns.text], "", "", "", 0, ""
     if columns.sender is not None:
-        sender, name = split_sender(one_line(row[columns.sender]))
-        name = "" if name.startswith("/") else name  # An Exchange path, which is no use to a reader.
+        sender, name = _sender(row[columns.sender][: limits.HEADER_CHARACTERS])
     if columns.sender_name is not None:
         name = one_line(row[columns.sender_name]) or name
     if columns.date is not None and (cell := row[columns.date].strip()):
@@ -135,10 +140,10 @@ def _entry(row: Row, layout: Layout, label_of: Callable[[str], str]) -> Entry:
         date, problem = parsed or 0, f"Its date, {cell[:40]!r}, could not be read." if parsed is None else ""
     if columns.body is not None:
         body = body_text(row[columns.body])
-    elif len(text) > limits.SUBJECT_CHARACTERS:
+    elif len(text) > limits.SUBJECT_CHARACTERS and not columns.is_subject:
         text, body = text[:_SHOWN_OF_LONG_TEXT], body_text(text)
     label = "" if columns.label is None else label_of(row[columns.label])
-    return Entry(Item(_subject(text), sender.lower(), name, date, body), "", (), label, 0, problem)
+    return Entry(Item(_subject(text), sender, name, date, body), "", (), label, 0, problem)
 
 
 def _fitted(row: Row, layout: Layout) -> Row:

@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from stat import S_ISREG
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import SpamLensError
@@ -18,12 +20,14 @@ MAILDIR_HOLDERS = ("cur", "new")
 _INDEXES = re.compile(
     r"\.(?:msf|dat|html|json|plist|sqlite|lock|ini|emlxpart)$|^(?:dovecot|courier|table_of_contents$|maildirfolder$)"
 )
-_NO_MAIL_INSIDE = re.compile(r"\.mozmsgs$|^(?:__MACOSX|MailData|\.git|\.notmuch|\.Spotlight-V100)$")
+_NO_MAIL_INSIDE = re.compile(r"(?:\.mozmsgs|(?:^|/)(?:__MACOSX|MailData|\.git|\.notmuch))(?:/|$)")
 _APPLE_INTERNALS = re.compile(r"(?<=\.mbox)/[0-9A-Fa-f-]{36}/Data(?:/\d)*/Messages$|(?<=\.mbox)/Messages$")
-_APPLE_ATTACHMENTS = re.compile(r"\.mbox/(?:[0-9A-Fa-f-]{36}/Data(?:/\d)*/)?Attachments(?:/|$)")
+_APPLE_ATTACHMENTS = re.compile(r"(?:\.mbox|[0-9A-Fa-f-]{36}/Data(?:/\d)*)/Attachments(?:/|$)")
 _CONTAINER_SUFFIX = re.compile(r"\.(?:sbd|mbox|mbx)$")
 _UTF7_RUN = re.compile(r"&([A-Za-z0-9+,]*)-")
 _DIGITS = re.compile(r"\d+")
+# Good enough for a progress bar, and it spares asking the disk about each file in a Maildir.
+_USUAL_SIZE = 10_000
 
 
 class Listed(NamedTuple):
@@ -33,6 +37,7 @@ class Listed(NamedTuple):
     size: int
     version: str
     """Changes with the content. Empty in a Maildir, whose files are never edited."""
+    in_maildir: bool = False
     problem: str = ""
 
     @property
@@ -40,11 +45,7 @@ class Listed(NamedTuple):
         return f"{self.directory}/{self.name}" if self.directory else self.name
 
 
-def in_maildir(directory: str) -> bool:
-    return directory.rpartition("/")[2] in MAILDIR_HOLDERS
-
-
-def list_folder(root: Path, directory: str = "", seen: set[str] | None = None) -> Iterator[Listed]:
+def list_folder(root: Path, directory: str = "", seen: set[str] | None = None, held: bool = False) -> Iterator[Listed]:
     """Every file that may hold mail, in no order. A subfolder that cannot be read is listed as a problem."""
     seen = set() if seen is None else seen
     real = os.path.realpath(root / directory)
@@ -57,75 +58,67 @@ def list_folder(root: Path, directory: str = "", seen: set[str] | None = None) -
     except OSError as error:
         if not directory:
             raise unreadable(str(root), error) from error
-        yield Listed(directory, "", 0, "", str(unreadable(directory, error)))
+        yield Listed(directory, "", 0, "", problem=str(unreadable(directory, error)))
         return
-    subfolders = sorted(entry.name for entry in entries if _is_folder(entry))
-    delivered = in_maildir(directory)
+    subfolders = []
     for entry in entries:
-        if _is_folder(entry) or not _may_hold_mail(entry.name, delivered):
-            continue
+        name = entry.name
         try:
-            if delivered and entry.is_file():
-                yield Listed(directory, entry.name, _stated_size(entry.name), "")
-            elif (status := entry.stat()).st_size and entry.is_file():
-                yield Listed(directory, entry.name, status.st_size, version(status))
-            elif entry.name.lower().endswith(".eml") and entry.is_file():
-                yield Listed(directory, entry.name, 0, version(status))
+            if entry.is_dir():
+                subfolders.append(name)
+            elif held and name[0] != "." and entry.is_file():
+                yield Listed(directory, name, _USUAL_SIZE, "", True)
+            elif _may_hold_mail(name) and S_ISREG((status := entry.stat()).st_mode):
+                # An empty mbox is an empty folder, but an empty .eml is a message that was lost.
+                is_wanted = status.st_size or name.lower().endswith(".eml")
+                yield from [Listed(directory, name, status.st_size, version(status))] if is_wanted else ()
         except OSError as error:
-            yield Listed(directory, entry.name, 0, "", str(unreadable(entry.name, error)))
+            yield Listed(directory, name, 0, "", problem=str(unreadable(name, error)))
+    is_maildir = "cur" in subfolders
     # With new/ before cur/, a message that moves between them meanwhile is seen twice and not missed.
-    for name in reversed(subfolders):
+    for name in sorted(subfolders, reverse=True):
         inner = f"{directory}/{name}" if directory else name
-        if not (name == "tmp" and "cur" in subfolders) and _may_be_entered(inner):
-            yield from list_folder(root, inner, seen)
+        if not (is_maildir and name == "tmp") and _may_be_entered(inner):
+            yield from list_folder(root, inner, seen, is_maildir and name in MAILDIR_HOLDERS)
 
 
 def list_archive(archive: "ZipFile") -> Iterator[Listed]:
     members = archive.infolist()
-    maildirs = {info.filename.rpartition("cur/")[0] for info in members if "/cur/" in f"/{info.filename}"}
+    directories = {info.filename.rpartition("/")[0] for info in members}
     for info in members:
         directory, _, name = info.filename.rpartition("/")
-        undelivered = f"/{directory}".endswith("/tmp") and directory.removesuffix("tmp") in maildirs
-        if info.file_size and _may_hold_mail(name, in_maildir(directory)) and not undelivered:
-            levels = directory.split("/")
-            if all(_may_be_entered("/".join(levels[: n + 1])) for n in range(len(levels))):
-                yield Listed(directory, name, info.file_size, f"{info.file_size}-{info.CRC}")
+        above, slash, last = directory.rpartition("/")
+        is_maildir = last in (*MAILDIR_HOLDERS, "tmp") and f"{above}{slash}cur" in directories
+        if (
+            info.file_size
+            and _may_hold_mail(name)
+            and _may_be_entered(directory)
+            and not (is_maildir and last == "tmp")
+        ):
+            yield Listed(directory, name, info.file_size, f"{info.file_size}-{info.CRC}", is_maildir)
 
 
 def bounded(files: Iterator[Listed], name: str) -> list[Listed]:
-    listed = [file for _, file in zip(range(limits.FOLDER_FILES + 1), files, strict=False)]
+    listed = list(islice(files, limits.FOLDER_FILES + 1))
     if len(listed) > limits.FOLDER_FILES:
         raise SpamLensError(f"{name} holds more than {limits.FOLDER_FILES:,} files; open a folder inside it.")
     return listed
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    try:
-        return entry.is_dir()
-    except OSError:
-        return False
-
-
-def _stated_size(name: str) -> int:
-    """Enough for a progress bar, without asking the disk about each file."""
-    size = name.partition(",S=")[2].partition(",")[0].partition(":")[0]
-    return int(size) if size.isdecimal() else 10_000
-
-
-def _may_hold_mail(name: str, delivered: bool) -> bool:
-    return not name.startswith(".") and (delivered or not _INDEXES.search(name))
+def _may_hold_mail(name: str) -> bool:
+    return not (name.startswith(".") or _INDEXES.search(name))
 
 
 def _may_be_entered(directory: str) -> bool:
-    return not (_NO_MAIL_INSIDE.search(directory.rpartition("/")[2]) or _APPLE_ATTACHMENTS.search(directory))
+    return not (_NO_MAIL_INSIDE.search(directory) or _APPLE_ATTACHMENTS.search(directory))
 
 
-def folder_path(directory: str, root_name: str = "") -> str:
+def folder_path(directory: str, root_name: str = "", in_maildir: bool = False) -> str:
     """The mail folder that a directory, or an mbox's path, stands for. Nothing means the root itself."""
     # The root's own name may be the `X.mbox` that Apple's internal directories hang from.
     directory = _APPLE_INTERNALS.sub("", f"{root_name}/{directory}")[len(root_name) + 1 :]
     levels = [level for level in printable(directory).split("/") if level]
-    if levels and levels[-1] in MAILDIR_HOLDERS:
+    if in_maildir:
         levels.pop()
         if levels and levels[-1].startswith("."):
             levels[-1:] = [_UTF7_RUN.sub(_from_utf7, level) for level in levels[-1].split(".") if level]

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import takewhile
 
 import msgspec
 
@@ -112,16 +113,19 @@ def _link_lines(links: Iterable[str]) -> str:
 
 
 def _with_store_headers(item: Item, problem: str, first: Mapping[str, str]) -> Parsed:
-    status, letters = _hexadecimal(first.get("x-mozilla-status", "")), first.get("x-status", "")
-    labels, starred = _gmail_labels(first.get("x-gmail-labels", "")[: limits.SUBJECT_CHARACTERS])
+    # A sender can write these headers too, to hide a message or file it as Inbox, but never above the first relay's.
+    store = dict(takewhile(lambda header: header[0] != "received", first.items()))
+    status, letters = _hexadecimal(store.get("x-mozilla-status", "")), first.get("x-status", "")
+    labels, starred = _gmail_labels(store.get("x-gmail-labels", "")[: limits.SUBJECT_CHARACTERS])
     lettered = letters.isupper() and len(letters) <= 4
     marks = 0
     if starred or status & _MOZILLA_STARRED or (lettered and "F" in letters):
         marks |= Mark.STARRED.value
     if status & _MOZILLA_ANSWERED or (lettered and "A" in letters):
         marks |= Mark.ANSWERED.value
-    expunged = status & _MOZILLA_EXPUNGED or _hexadecimal(first.get("x-mozilla-status2", "")) & _MOZILLA_IMAP_DELETED
-    return Parsed(item, problem, marks, bool(expunged), labels)
+    expunged = status & _MOZILLA_EXPUNGED or _hexadecimal(store.get("x-mozilla-status2", "")) & _MOZILLA_IMAP_DELETED
+    is_bookkeeping = "x-imap" in store and item.subject.endswith("FOLDER INTERNAL DATA")
+    return Parsed(item, problem, marks, bool(expunged) or is_bookkeeping, labels)
 
 
 def _hexadecimal(text: str) -> int:

@@ -11,14 +11,14 @@ from engine.item import Item
 from engine.sources import limits, maildir
 from engine.sources.eml import parse_file, read_bounded
 from engine.sources.files import File, changed, printable, version
-from engine.sources.listing import Listed, in_maildir
+from engine.sources.listing import Listed, natural_order
 from engine.sources.source import Entry, Folder
 
 # A part ends at a name whose hash is a multiple of this, so a new or missing file leaves the other parts alone.
 _USUAL_FILES = 512
 _USUAL_FILES_AT_FIRST = 128
 _MOST_FILES = 3000
-_MOST_BYTES = 64 * limits.MB
+_MOST_BYTES = 16 * limits.MB
 
 
 class Stored(NamedTuple):
@@ -30,8 +30,8 @@ class Stored(NamedTuple):
     """Whether it is in a Maildir."""
 
 
-def stored_as(listed: Listed) -> Stored:
-    if listed.version or not in_maildir(listed.directory):
+def _stored_as(listed: Listed) -> Stored:
+    if listed.version or not listed.in_maildir:
         marks = maildir.marks_of(maildir.split_name(listed.name)[1])
         return Stored(listed, maildir.path_to_place(listed.relative), marks, delivered=False)
     unique, flags = maildir.split_name(listed.name)
@@ -39,7 +39,13 @@ def stored_as(listed: Listed) -> Stored:
     return Stored(listed, place, maildir.marks_of(flags), delivered=True)
 
 
-def runs(files: Iterable[Stored]) -> Iterator[list[Stored]]:
+def runs(listing: Iterable[Listed]) -> Iterator[list[Stored]]:
+    """One folder's files in order, cut into runs."""
+    by_place = {file.place: file for file in map(_stored_as, listing)}
+    # Maildir names start with the time of delivery.
+    files = sorted(
+        by_place.values(), key=lambda file: ("" if file.delivered else natural_order(file.place), file.place)
+    )
     run: list[Stored] = []
     size, usual = 0, _USUAL_FILES_AT_FIRST
     for file in files:
@@ -62,7 +68,7 @@ def _load(root: Path, file: Stored, finder: maildir.Finder) -> bytes | str:
     if file.listed.problem:
         return file.listed.problem
     path = root / file.listed.relative
-    content = content_or_problem(File(path))
+    content = content_or_problem(_unpacked(path))
     if file.delivered:
         if isinstance(content, bytes):
             return content
@@ -71,6 +77,10 @@ def _load(root: Path, file: Stored, finder: maildir.Finder) -> bytes | str:
     elif path.exists() and version(path.stat()) == file.listed.version:
         return content
     raise changed(root.name)
+
+
+def _unpacked(path: Path) -> File:
+    return File(path, path.suffix[1:] if path.suffix in (".gz", ".xz") else "")
 
 
 def content_or_problem(file: File) -> bytes | str:

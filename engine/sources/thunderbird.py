@@ -79,5 +79,5 @@ class Profile(Collection):
             if (self.path / store).is_dir():
                 yield from list_folder(self.path, store)
 
-    def _folder_path(self, relative: str) -> str:
-        return super()._folder_path(relative).partition("/")[2]
+    def _folder_path(self, relative: str, in_maildir: bool = False) -> str:
+        return super()._folder_path(relative, in_maildir).partition("/")[2]

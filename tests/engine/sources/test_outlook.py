@@ -1,0 +1,128 @@
+import struct
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from engine.errors import SpamLensError
+from engine.sources import outlook_pst
+from engine.sources.message import parse_message
+from engine.sources.rtf import read_rtf
+from engine.sources.source import Mark, Role
+from tests.engine.sources.reading import entries, filed, message, originals, save
+
+SUBJECT, HEADERS, BODY, RTF, HTML, SENDER_NAME, SENDER, SENT, CLASS = (
+    0x37, 0x7D, 0x1000, 0x1009, 0x1013, 0x0C1A, 0x0C1F, 0x39, 0x1A
+)  # fmt: skip
+END, FREE = 0xFFFFFFFE, 0xFFFFFFFF
+
+
+def typed(value):
+    if isinstance(value, tuple):
+        return value
+    return (0x1F, value.encode("utf-16-le")) if isinstance(value, str) else (0x102, value)
+
+
+def msg_file(values, numbers=()):
+    """A minimal compound file. Each stream is padded to 4,096 bytes, which spares writing a mini stream."""
+    table = bytes(32) + b"".join(struct.pack("<HH4xQ", 0x40, key, value) for key, value in dict(numbers).items())
+    streams = {f"__substg1.0_{key:04X}{typed(value)[0]:04X}": typed(value)[1] for key, value in values.items()}
+    streams["__properties_version1.0"] = table
+
+    def entry(name, kind, right, child, start, size):
+        return struct.pack("<64sHBB3I36xIQ", name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, FREE, right, child,
+                           start, size)  # fmt: skip
+
+    chain, directory = [0xFFFFFFFD, 2, END], entry("Root Entry", 5, FREE, 1, END, 0)
+    for n, name in enumerate(streams, 1):
+        directory += entry(name, 2, n + 1 if n < len(streams) else FREE, FREE, len(chain), 4096)
+        chain += [*range(len(chain) + 1, len(chain) + 8), END]
+    head = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
+        "<16x5H10x9I", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, END, 0, END, 0, 0
+    )
+    sectors = struct.pack(f"<{len(chain)}I", *chain).ljust(512, b"\xff") + directory.ljust(1024, b"\0")
+    return head.ljust(512, b"\xff") + sectors + b"".join(data.ljust(4096, b"\0") for data in streams.values())
+
+
+def stored_rtf(text):
+    return bytes(8) + b"MELA" + bytes(4) + text
+
+
+def test_a_msg_with_internet_headers_is_the_same_item_as_the_eml(tmp_path):
+    headers = message("Café", "").decode().replace("\n", "\r\n")
+    path = save(tmp_path / "saved", msg_file({SUBJECT: "Café", HEADERS: headers, BODY: "Some text.\r\n"}))
+    assert [entry.item for entry in entries(path)] == [parse_message(message("Café")).item]
+    assert originals(path) == [None]
+
+
+def test_a_msg_without_headers_is_read_from_its_properties(tmp_path):
+    values = {SUBJECT: (0x1E, "測試".encode("cp950")), SENDER_NAME: "Li", SENDER: "Li@example.com", HTML: b"<p>Hi</p>"}
+    numbers = {0x3FFD: 950, SENT: (1709629200 + 11_644_473_600) * 10**7, 0x1090: 2}
+    (entry,) = entries(save(tmp_path / "a.msg", msg_file(values, numbers)))
+    item = entry.item
+    assert (item.subject, item.sender, item.sender_name, item.body) == ("測試", "li@example.com", "Li", "Hi")
+    assert (item.date, entry.marks) == (1709629200, Mark.STARRED)
+
+
+def test_a_damaged_msg_is_a_row_with_a_reason(tmp_path):
+    (entry,) = entries(save(tmp_path / "a.msg", msg_file({SUBJECT: "x"})[:600]))
+    assert "damaged" in entry.problem
+
+
+def test_rich_text_gives_its_words():
+    rtf = rb"{\rtf1\ansicpg1251{\fonttbl{\f0 Arial;}}{\*\generator x}\b \'c4\'e0\b0 , \{ok\}\par \u-10179?\u-8704? end}"
+    assert read_rtf(stored_rtf(rtf)) == ("Да, {ok}\n😀 end", False)
+
+
+def test_rich_text_that_wraps_html_gives_the_html():
+    rtf = (
+        rb"{\rtf1\fromhtml1 {\*\htmltag64 <p>}\htmlrtf {\b layout\htmlrtf0 Hello\htmlrtf }\htmlrtf0{\*\htmltag72 </p>}}"
+    )
+    assert read_rtf(stored_rtf(rtf)) == ("<p>Hello</p>", True)
+
+
+def test_compressed_rich_text_is_unpacked():
+    # Six bytes from the preset window, " ab", four bytes that repeat the last two, "}", and the end mark.
+    def reference(offset, length):
+        return (offset << 4 | length - 2).to_bytes(2)
+
+    data = bytes([0b1010001]) + reference(0, 6) + b" ab" + reference(207 + 7, 4) + b"}" + reference(207 + 14, 2)
+    assert read_rtf(bytes(8) + b"LZFu" + bytes(4) + data) == ("ababab", False)
+
+
+@pytest.fixture
+def pst(tmp_path, monkeypatch):
+    """A stand-in for libpff serves this tree."""
+
+    def mail(values):
+        records = [SimpleNamespace(entry_type=k, value_type=typed(v)[0], data=typed(v)[1]) for k, v in values.items()]
+        return SimpleNamespace(record_sets=[SimpleNamespace(entries=records)], attachments=[], identifier=1)
+
+    def folder(name, messages=(), folders=()):
+        return SimpleNamespace(
+            name=name,
+            number_of_sub_messages=len(messages),
+            number_of_sub_folders=len(folders),
+            get_sub_message=lambda n: mail(messages[n]),
+            get_sub_folder=lambda n: folders[n],
+        )
+
+    inside = [
+        folder("Posteingang", [{SUBJECT: "\x01\x05Re: Lunch"}]),
+        folder("Kontakte", [{SUBJECT: "Dana", CLASS: "IPM.Contact"}]),
+        folder("Junk-E-Mail", [{SUBJECT: "Prize"}]),
+    ]
+    root = folder(None, folders=[folder("Top", folders=inside)])
+    store = SimpleNamespace(open_file_object=lambda _: None, get_root_folder=lambda: root, close=lambda: None)
+    monkeypatch.setitem(sys.modules, "pypff", SimpleNamespace(file=lambda: store, __spec__=True))
+    return save(tmp_path / "mail.pst", b"!BDN" + bytes(600))
+
+
+def test_a_pst_gives_its_mail_in_folders_and_no_contacts(pst):
+    assert filed(pst) == [("Re: Lunch", ("Posteingang", Role.INBOX)), ("Prize", ("Junk-E-Mail", Role.JUNK))]
+
+
+def test_a_pst_without_the_extra_says_what_to_install(pst, monkeypatch):
+    monkeypatch.setattr(outlook_pst, "find_spec", lambda _: None)
+    with pytest.raises(SpamLensError, match="pst extra"):
+        entries(pst)
