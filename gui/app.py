@@ -4,14 +4,27 @@ import gc
 import signal
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gui.system_check import check_qt
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from gui.window import Window
 
 # Each call from Qt into Python waits this long for a busy worker thread; Python's default is ten times as much.
 _SWITCH_SECONDS = 0.0005
 
 
 def run(paths: list[str], profile: Path | None, starter: bool) -> int:
+    app, window = open_window(paths, profile, starter)
+    status = app.exec()
+    window.close()
+    return status
+
+
+def open_window(paths: list[str], profile: Path | None, starter: bool) -> "tuple[QApplication, Window]":
     check_qt()
 
     from PySide6.QtWidgets import QApplication
@@ -36,6 +49,4 @@ def run(paths: list[str], profile: Path | None, starter: bool) -> int:
     window.show()
     # The collector stops every thread while it walks the heap, so what lives for good is kept out of its way.
     gc.freeze()
-    status = app.exec()
-    window.close()
-    return status
+    return app, window

@@ -20,10 +20,8 @@ def install(window: Window) -> None:
             key = f"Press {number} to put a message here" if number <= 9 else ""
             scope = Scope(category.name, Query(category=label), hint=key, when_empty="Nothing is in this category yet.")
             show, fill = partial(window.show_mail, scope), partial(_fill_menu, window, label)
-            count = sheet.category_counts[label]
-            entries.append(
-                Entry(f"category {label}", category.name, "tag", show, count, fill, (), category.colour, key)
-            )
+            count, name = sheet.category_counts[label], category.name
+            entries.append(Entry(f"category {label}", name, "tag", show, count, fill, (), category.colour, key))
         window.sidebar.put("categories", entries)
         edit.menuAction().setVisible(bool(entries))
 

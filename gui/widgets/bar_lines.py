@@ -25,31 +25,23 @@ class Line(NamedTuple):
 def lines_of(evidence: Evidence, most: int, expanded: bool) -> list[Line]:
     """The prior, the strongest bars and any that the user edited, the others, and last the total."""
     bars = evidence.bars
-    is_shown = [rank < most or bar.edit is not None or len(bars) == most + 1 for rank, bar in enumerate(bars)]
-    first = [bar for bar, shown in zip(bars, is_shown, strict=True) if shown]
-    rest = [bar for bar, shown in zip(bars, is_shown, strict=True) if not shown]
-    total, rest_pull = round(100 * evidence.log_odds), sum(bar.pull for bar in rest)
-    pulls = [evidence.prior, *(bar.pull for bar in first)]
+    is_all = expanded or len(bars) == most + 1
+    shown = [bar for rank, bar in enumerate(bars) if rank < most or bar.edit or is_all]
+    total, pulls = round(100 * evidence.log_odds), [evidence.prior, *(bar.pull for bar in shown)]
+    others = len(bars) - len(shown)
     # Where there are others, they take up the rounding, so that equal pulls read the same.
-    prior, *figures = [round(100 * pull) for pull in pulls] if rest else _rounded(pulls, total)
-    rest_figure = total - prior - sum(figures)
-    lines = [Line("prior", "Before reading", evidence.prior, prior), *_word_lines(first, figures)]
-    if rest and expanded:
-        lines += _word_lines(rest, _rounded([bar.pull for bar in rest], rest_figure))
-    elif rest:
-        lines.append(Line("others", counted(len(rest), "other"), rest_pull, rest_figure))
+    prior, *figures = [round(100 * pull) for pull in pulls] if others else _rounded(pulls, total)
+    lines = [Line("prior", "Before reading", evidence.prior, prior)]
+    lines += [Line("word", inert(bar.word), bar.pull, figure, bar) for bar, figure in zip(shown, figures, strict=True)]
+    if others:
+        pull = evidence.log_odds - sum(pulls)
+        lines.append(Line("others", counted(others, "other"), pull, total - prior - sum(figures)))
     return [*lines, Line("total", "Total", evidence.log_odds, total)]
-
-
-def _word_lines(bars: Sequence[Bar], figures: Sequence[int]) -> list[Line]:
-    return [Line("word", inert(bar.word), bar.pull, figure, bar) for bar, figure in zip(bars, figures, strict=True)]
 
 
 def _rounded(pulls: Sequence[float], total: int) -> list[int]:
     """Hundredths that sum to the total: those with the largest remainders are rounded up."""
     exact = 100 * np.array(pulls)
     figures = np.floor(exact).astype(int)
-    each, spare = divmod(total - figures.sum(), len(figures))
-    figures[np.argsort(figures - exact, kind="stable")[:spare]] += 1
-    figures += each
+    figures[np.argsort(figures - exact, kind="stable")[: max(total - figures.sum(), 0)]] += 1
     return list(figures.tolist())

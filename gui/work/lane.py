@@ -58,6 +58,7 @@ class Lane(QObject):
 
     def __init__(self, parent: QObject, name: str, failed: Failed, waits: bool) -> None:
         super().__init__(parent)
+        self.name = name
         self.waits = waits
         """Whether Quit waits for its thread, however long that takes."""
         self.jobs: list[Job] = []

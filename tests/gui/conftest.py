@@ -7,7 +7,13 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 from gui.look.style import dress
 from gui.work import session
 from resources import SAMPLE_MAILBOX
-from tests.gui.driving import launch, shut
+from tests.gui import mail_files
+from tests.gui.driving import launch, press, settle, shut
+
+
+def pytest_itemcollected(item):
+    # Any other warning from Qt fails the test; this one is the offscreen platform speaking of itself.
+    item.add_marker(pytest.mark.qt_log_ignore("^This plugin does not support", extend=True))
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +48,16 @@ def window(start):
 @pytest.fixture
 def sample(start):
     return start(SAMPLE_MAILBOX)
+
+
+@pytest.fixture
+def mixed(start, tmp_path):
+    return start(mail_files.mixed(tmp_path))
+
+
+@pytest.fixture
+def taught(mixed):
+    """The mixed mailbox with its first eight rows labelled, and the unseen spam selected."""
+    press(mixed, *"SSSSOOOO")
+    settle(mixed)
+    return mixed

@@ -1,0 +1,139 @@
+"""Times the real window on 100,000 whole messages and on 1,000,000 subject lines, with half of each taught.
+
+    python -m tests.benchmarks.window MAIL.mbox [--labels FILE] [--scale 0.1] [--only messages] [--work DIR]
+
+The mail is repeated, with a serial number and a made-up word in each copy, until there is enough. FILE has `spam` or
+`ok` on one line for each message; without it, the starter model's lean stands in for the labels. It needs a display:
+use `xvfb-run` where there is none. Each window is a process of its own, driven by key events.
+"""
+
+import argparse
+import json
+import mailbox
+import random
+import re
+import shutil
+import string
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from engine.bayes.lesson import OK, SPAM
+from engine.progress import Progress
+from engine.sources.mbox import write_message
+from engine.sources.message import parse_message
+from engine.triage import Triage
+
+SIZES = {"messages": 100_000, "lines": 1_000_000}
+TARGETS = {
+    "Launch to a usable window": 800,
+    "Open a new source to first coloured rows": 1000,
+    "Cancel": 500,
+    "Launch with a known source to the full list": 2000,
+    "Relabel to visible rows and bars (95th percentile)": 50,
+    "Relabel to every row and count": 300,
+    "Select a row to bars and preview": 30,
+    "Sort": 200,
+    "Change view": 200,
+    "Review queue": 200,
+    "Search keystroke": 200,
+    "Select all": 200,
+    "Group": 200,
+    "Label 50,000 selected rows": 3000,
+    "Undo that": 3000,
+    "Quit": 500,
+    "Longest stall of the event loop": 100,
+    "Peak memory, all processes (MB)": 1000,
+}
+
+
+def build(kind, raws, count, path):
+    rng = random.Random(1)
+    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(4, 9))) for _ in range(count // 10 + 1)]
+    subjects = [parse_message(raw).item.subject for raw in raws] if kind == "lines" else []
+    with path.open("wb") as file:
+        for number in range(count):
+            mark = f"{rng.choice(words)} {number}".encode()
+            if subjects:
+                file.write(b"%s %s\n" % (subjects[number % len(raws)].encode(), mark))
+            else:
+                raw, found = re.subn(rb"(?mi)^Subject:", b"Subject: " + mark, raws[number % len(raws)], count=1)
+                write_message(file, raw if found else b"Subject: %s\n%s" % (mark, raw))
+
+
+def teach_half(source, profile, labels):
+    with Triage(profile) as triage:
+        triage.sources.open(source, Progress())
+        sheet = triage.sheet
+        rows = np.arange(0, len(sheet) // 2)
+        is_spam = np.array(labels)[rows % len(labels)] == "spam" if labels else sheet.log_odds[rows] > 0
+        # Both kinds in turn, as a user's labels come.
+        for some in np.array_split(rows, 10):
+            for label, chosen in ((OK, ~is_spam[some]), (SPAM, is_spam[some])):
+                triage.label(sheet.catalog, some[chosen], label, Progress())
+
+
+def drive(scenario, profile, source, figures):
+    command = [sys.executable, "-m", "tests.benchmarks.window_driver", scenario, profile, source, str(time.time())]
+    with tempfile.TemporaryFile() as output:
+        child, peak = psutil.Popen(command, stdout=output), 0
+        while child.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in [child, *child.children(recursive=True)]))
+            time.sleep(0.05)
+        ended = time.time()
+        if child.returncode:
+            raise subprocess.CalledProcessError(child.returncode, command)
+        output.seek(0)
+        found = json.load(output)
+    found["Quit"] = 1000 * (ended - found.pop("quit at"))
+    found["Peak memory, all processes (MB)"] = peak / 1e6
+    for name, value in found.items():
+        figures[name] = max(value, figures.get(name, 0))
+
+
+def measure(kind, arguments, work):
+    count = round(SIZES[kind] * arguments.scale)
+    source = work / f"{kind}-{count}.{'txt' if kind == 'lines' else 'mbox'}"
+    taught, scratch = work / f"{kind}-{count}-taught", work / "scratch"
+    if not source.exists():
+        box = mailbox.mbox(arguments.mbox, create=False)
+        build(kind, [box.get_bytes(key) for key in box.iterkeys()], count, source)
+    if not taught.exists():
+        teach_half(source, taught, arguments.labels.read_text().split() if arguments.labels else None)
+    figures = {}
+    shutil.rmtree(scratch, ignore_errors=True)
+    drive("new", scratch, source, figures)
+    shutil.rmtree(scratch)
+    shutil.copytree(taught, scratch)
+    drive("known", scratch, source, figures)
+    return figures
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("mbox", type=Path)
+    parser.add_argument("--labels", type=Path)
+    parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--only", choices=SIZES)
+    parser.add_argument("--work", type=Path, help="keeps the built mail and the taught profiles for the next run")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        work = arguments.work or Path(temporary)
+        work.mkdir(parents=True, exist_ok=True)
+        results = {kind: measure(kind, arguments, work) for kind in SIZES if arguments.only in (None, kind)}
+    sizes = " | ".join(f"{round(SIZES[kind] * arguments.scale):,} {kind}" for kind in results)
+    print(f"| Milliseconds | Target | {sizes} |\n|---|---|{'---|' * len(results)}")
+    for name, target in TARGETS.items():
+        cells = (f"{found[name]:,.0f}{' (missed)' * (found[name] > target)}" for found in results.values())
+        print(f"| {name} | {target:,} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from engine.bayes.lesson import NO_LABEL, SPAM
+from gui.mail.rows_model import Column, RowsModel
+from gui.mail.rows_table import RowsTable
+from tests.gui import mail_files
+from tests.gui.driving import column, press, settle
+
+
+def click_header(window, section):
+    header = window.mail.table.horizontalHeader()
+    QTest.mouseClick(header.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(header.sectionPosition(section) + 25, 8))
+    settle(window)
+
+
+def test_the_models_keep_to_qts_rules(taught, qtmodeltester):
+    qtmodeltester.check(taught.mail.table.model())
+    press(taught, "Ctrl+3")
+    settle(taught)
+    qtmodeltester.check(taught.page.table.model())
+
+
+def test_clicks_on_a_header_sort_up_then_down_then_in_source_order(mixed):
+    natural = column(mixed, Column.SUBJECT)
+    for expected in (sorted(natural, key=str.casefold), sorted(natural, key=str.casefold, reverse=True), natural):
+        click_header(mixed, Column.SUBJECT)
+        assert column(mixed, Column.SUBJECT) == expected
+
+
+def test_a_key_labels_the_row_that_is_seen_in_a_sorted_list(mixed):
+    click_header(mixed, Column.SUBJECT)
+    press(mixed, "S")
+    settle(mixed)
+    [row] = np.flatnonzero(mixed.session.sheet.label == SPAM)
+    assert mixed.session.sheet.catalog.row(row).subject == "Agenda for the garden club"
+
+
+def test_the_sidebar_counts_match_the_views(taught):
+    for key, name in (("spam", "Spam"), ("unsure", "Unsure"), ("ok", "OK")):
+        QTest.mouseClick(
+            taught.sidebar.viewport(), Qt.MouseButton.LeftButton, pos=taught.sidebar.place_of(key).center()
+        )
+        settle(taught)
+        assert column(taught, Column.VERDICT) == [name] * taught.sidebar.entries[key].count
+    assert taught.sidebar.entries["ok"].count >= 4
+
+
+def test_search_narrows_as_it_is_typed_labels_nothing_and_escape_clears_it(mixed):
+    press(mixed, "Ctrl+F")
+    QTest.keyClicks(mixed.focusWidget(), "from:ana notes")
+    settle(mixed)
+    assert column(mixed, Column.SUBJECT) == ["Friday agenda notes"]
+    assert (mixed.session.sheet.label == NO_LABEL).all()
+    press(mixed, "Esc")
+    settle(mixed)
+    assert len(column(mixed, Column.SUBJECT)) == 10
+    assert mixed.mail.table.hasFocus()
+    assert "Friday agenda notes" in mixed.mail.preview.toPlainText()
+
+
+def test_selecting_and_painting_a_long_list_asks_about_few_rows(mixed, qtbot, monkeypatch):
+    asked = []
+    monkeypatch.setattr(RowsModel, "flags", lambda self, index: asked.append(1) or Qt.ItemFlag(33), raising=False)
+    table = RowsTable(mixed.session.sheet, "Long")
+    qtbot.addWidget(table)
+    table.show_rows(mixed.session.sheet, np.zeros(50_000, np.intp))
+    table.show()
+    table.selectAll()
+    table.grab()
+    assert len(table.selected()) == 50_000
+    QTest.keyClick(table, Qt.Key.Key_X)
+    QTest.keyClick(table, Qt.Key.Key_End, Qt.KeyboardModifier.ShiftModifier)
+    table.grab()
+    assert 0 < len(asked) < 2000
+
+
+def test_review_keeps_answered_rows_and_never_runs_dry(sample):
+    press(sample, "Ctrl+2")
+    settle(sample)
+    answered = []
+    for key in "SO" * 8:
+        answered.append(sample.mail.table.current_row())
+        press(sample, key)
+        settle(sample)
+    rows = sample.mail.table.listed.rows
+    assert rows[:16].tolist() == answered
+    assert len(set(answered)) == 16
+    assert len(rows) > 20
+    assert (sample.session.sheet.label[rows[16:]] == NO_LABEL).all()
+
+
+def test_one_key_labels_a_group_and_moves_to_the_next(mixed):
+    press(mixed, "Ctrl+3")
+    settle(mixed)
+    page = mixed.page
+    page.kinds.choose("domain")
+    settle(mixed)
+    names = [page.table.model().index(group, 0).data() for group in range(2)]
+    press(mixed, *("S" if name == "prizes.example" else "O" for name in names))
+    settle(mixed)
+    assert mixed.session.sheet.label.tolist() == [1, 1, 1, 1, 0, 0, 0, 0, 1, 0]
+    assert {page.table.model().index(group, 2).data() for group in range(2)} == {"5 Spam", "5 OK"}
+    press(mixed, "Return")
+    settle(mixed)
+    assert mixed.page is mixed.mail
+    assert len(column(mixed, Column.SUBJECT)) == 5
+
+
+def test_subject_lines_hide_the_empty_columns_and_group_by_subject(start, tmp_path):
+    window = start(mail_files.lines(tmp_path / "list.txt", ["Invoice 1", "Hello", "Re: Invoice 22"]))
+    assert window.mail.table.isColumnHidden(Column.SENDER)
+    press(window, "Ctrl+3")
+    settle(window)
+    assert window.page.members.listed.rows.tolist() == [0, 2]
