@@ -1,5 +1,6 @@
 """Multinomial naive Bayes over weighted lessons."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -7,24 +8,28 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bayes.evidence import Bar, Evidence, Span
+from engine.bayes import calibration, weights
+from engine.bayes.bars import bars_of, strongest
+from engine.bayes.blend import DEFAULT_ALPHA, Blend
+from engine.bayes.calibration import Calibration, thresholds, verdicts
+from engine.bayes.categories import Categories
+from engine.bayes.counts import Tally
+from engine.bayes.evidence import Bar, Evidence
+from engine.bayes.held_out import Background, HeldOut
 from engine.bayes.lesson import FIRST_CATEGORY, OK, SPAM, UNIT_WEIGHT, Lessons
+from engine.bayes.pulls import Edits, Pulls, Sums, starter_counts
 from engine.bayes.rows import Columns, Floats, Rows
 from engine.bayes.settings import Caution, Settings, WordEdit
-from engine.bayes.vocabulary import Vocabulary, grown
+from engine.bayes.starter import load_starter
+from engine.bayes.vocabulary import Vocabulary
 from engine.features import Features, extract
-from engine.features.keys import are_pairs_with
-from engine.features.words import keys_of, keys_within, words_of
+from engine.features.keys import Flags, kinds_of
+from engine.features.words import keys_of
 from engine.item import Item
 from engine.progress import Progress
 from engine.verdict import Verdict
 
-DEFAULT_ALPHA = 0.3
-
-
-def thresholds(caution: Caution) -> tuple[float, float]:
-    """The log odds at or below which an item is OK, and at or above which it is Spam."""
-    return {Caution.CAUTIOUS: (-1.0, 4.6), Caution.BALANCED: (-1.0, 2.2), Caution.STRICT: (-2.0, 0.8)}[caution]
+__all__ = ["DEFAULT_ALPHA", "Judgement", "Model", "thresholds"]
 
 
 @dataclass(frozen=True)
@@ -32,29 +37,63 @@ class Judgement:
     log_odds: Floats
     verdict: NDArray[np.int8]
     category: NDArray[np.int16]
-    starter_only: NDArray[np.bool_]
-    naive: Floats
-    """The log odds as textbook naive Bayes gives them: the plain sum of the pulls."""
+    """OK or a category: the winner among the classes that are not spam."""
+    starter_only: Flags
+    """A Spam verdict that the user's own labels would not give."""
 
 
 class Model:
+    """A pure function of its lessons and settings, whatever the order they came in. It is not thread-safe."""
+
     def __init__(self, starter: bool) -> None:
         self._vocabulary = Vocabulary()
-        self._counts: dict[int, NDArray[np.int64]] = {}
-        self._masses: dict[int, int] = {}
-        self._settings = Settings()
-        self._edits: dict[str, WordEdit] = {}
-        self._table: Floats | None = None
+        self._starter = np.zeros((2, 1))
+        if starter:
+            shipped = load_starter()
+            self._vocabulary.extend(shipped["key"])
+            self._starter = np.pad(shipped["counts"].T.astype(np.float64), ((0, 0), (1, 1)))
+        self._starter_mass = float(self._starter.sum()) / 2
+        # OK holds everything that is not spam; each category also has a tally of its own.
+        self._tallies = {OK: Tally(), SPAM: Tally()}
+        self._plain_size = 0
+        self._fitted = [self._untaught()] * 2
+        self.configure(Settings(), {})
 
     def configure(self, settings: Settings, edits: Mapping[str, WordEdit]) -> None:
-        self._settings, self._edits, self._table = settings, dict(edits), None
+        self._settings = settings
+        self._alpha = settings.alpha or DEFAULT_ALPHA
+        self._edits = Edits(edits, self._vocabulary)
+        self._pulls: dict[bool, Pulls] = {}
+        self._reserve()
 
     @property
     def usable(self) -> bool:
-        return bool(self._masses.get(OK) and self._masses.get(SPAM))
+        """Whether the model knows something of both classes."""
+        return self._starter_mass > 0 or self._knows_both
 
     def bind(self, features: Features) -> Rows:
-        return Rows(self._vocabulary.add(features.keys).take(features.entries), features.starts, features.is_line)
+        """The rows stay valid however the model changes."""
+        columns = self._vocabulary.add(features.keys).take(features.entries)
+        self._reserve()
+        # Copies, since features may be views of a whole file from the cache.
+        by_row = features.starts, features.text_sizes, features.scales, features.is_line
+        return Rows(columns, *(array.copy() for array in by_row))
+
+    def weigh(
+        self, rows: Rows, lessons: Lessons, taught: Lessons, taught_rows: Callable[[], Rows], progress: Progress
+    ) -> Lessons:
+        """The new lessons with their weights, then any earlier ones with revised weights. The model is not changed."""
+        if not len(lessons):
+            return lessons
+        in_model = None
+        if weights.is_worth_refitting(lessons, taught):
+            rows = Rows.concatenate([rows, taught_rows()])
+            in_model = np.concatenate([np.zeros(len(lessons)), _weights(taught)])
+            lessons, taught = np.concatenate([lessons, taught]), taught[:0]
+        lessons = lessons.copy()
+        held_out = HeldOut(rows, lessons["label"] == SPAM, self._background, in_model)
+        weights.weigh(held_out, lessons, taught, progress)
+        return lessons
 
     def add(self, rows: Rows, lessons: Lessons) -> None:
         self._count(rows, lessons, 1)
@@ -63,102 +102,177 @@ class Model:
         self._count(rows, lessons, -1)
 
     def settle(self, lessons: Lessons) -> None:
-        self._table = None
-
-    def weigh(
-        self, rows: Rows, lessons: Lessons, taught: Lessons, taught_rows: Callable[[], Rows], progress: Progress
-    ) -> Lessons:
-        lessons = lessons.copy()
-        lessons["margin"] = margins = self.judge(rows).log_odds
-        wrong = 1 / (1 + np.exp(np.clip(np.where(lessons["label"] == SPAM, margins, -margins), -30, 30)))
-        lessons["weight"] = UNIT_WEIGHT * (0.05 + wrong)
-        lessons["category_weight"] = UNIT_WEIGHT
-        lessons["set_aside"] = False
-        return lessons
+        """Calibrate, given all the lessons that are in the model."""
+        self._fitted = [calibration.calibrate(lessons, is_line, self._untaught()) for is_line in (False, True)]
 
     def judge(self, rows: Rows) -> Judgement:
-        naive = rows.sums(self._pulls(rows.columns))
-        log_odds = naive / np.sqrt(np.maximum(rows.sizes, 1))
-        low, high = thresholds(self._settings.caution)
-        verdict = np.select([log_odds >= high, log_odds <= low], [Verdict.SPAM, Verdict.OK], Verdict.UNSURE)
-        category = np.zeros(len(rows), np.int16)
-        return Judgement(log_odds, verdict.astype(np.int8), category, np.zeros(len(rows), np.bool_), naive)
+        return self._judgement(rows, self._pulls_with(starter=True).of_rows(rows))
 
     def held_out(self, rows: Rows, lessons: Lessons) -> Judgement:
-        """Taught rows, judged without their own lessons."""
-        self.remove(rows, lessons)
-        judgement = self.judge(rows)
-        self.add(rows, lessons)
-        return judgement
+        """Taught rows, each judged without its own lesson."""
+        in_model = _weights(lessons)
+        margins = HeldOut(rows, lessons["label"] == SPAM, self._background, in_model).margins(in_model)
+        sums = self._pulls_with(starter=True).of_rows(rows)
+        return self._judgement(rows, sums._replace(margins=np.nan_to_num(margins)))
+
+    def outcomes(self, lessons: Lessons, caution: Caution) -> NDArray[np.intp]:
+        """How many good items (first row) and spam (second) would have got each Verdict, had they not been taught."""
+        chosen = np.isfinite(lessons["margin"]) & ~lessons["set_aside"]
+        slopes, priors = self._calibrations(lessons["is_line"][chosen])
+        evidence = slopes * lessons["margin"][chosen]
+        cells = (lessons["label"][chosen] == SPAM) * len(Verdict) + verdicts(priors + evidence, evidence, caution)
+        return np.bincount(cells, minlength=2 * len(Verdict)).reshape(2, -1)
+
+    def pulls(self, columns: Columns) -> Floats:
+        """log P(feature | spam) − log P(feature | OK), as in scikit-learn's MultinomialNB."""
+        return self._pulls_with(starter=True).plain(columns)
+
+    def naive(self, rows: Rows) -> Floats:
+        """The log odds as textbook naive Bayes gives them: the plain sum of the pulls."""
+        return np.concatenate([chunk.sums(self.pulls(chunk.columns)) for _, chunk in rows.chunks()])
 
     def explain(self, item: Item) -> Evidence:
         rows = self.bind(extract([item]))
-        keys = self._vocabulary.keys[rows.columns].tolist()
-        pulls = dict(zip(keys, (self._pulls(rows.columns) / np.sqrt(max(len(keys), 1))).tolist(), strict=True))
-        spam, ok = (dict(zip(keys, (self._of(c)[rows.columns] & 0xFFFFFF).tolist(), strict=True)) for c in (SPAM, OK))
-        bars = [
-            Bar(
-                name,
-                sum(pulls[key] * share for key, share in word.shares.items()),
-                spam[word.key],
-                ok[word.key],
-                tuple(Span(*place) for place in word.places),
-                self._edits.get(name),
-            )
-            for name, word in words_of(item).items()
-        ]
-        return Evidence(float(self.judge(rows).log_odds[0]), 0.0, tuple(sorted(bars, key=lambda b: -abs(b.pull))))
+        pulls = self._pulls_with(starter=True)
+        entries = pulls.of_entries(rows)
+        (slope,), (prior,) = self._calibrations(rows.is_line)
+        holders = [self._tallies[label].holders(rows.columns) for label in (SPAM, OK)]
+        keys = self._vocabulary.keys[rows.columns]
+        bars = bars_of(item, keys, slope * entries.margins + entries.pinned, holders, self._edits.by_key)
+        log_odds, _ = self._decide(rows, pulls.of_rows(rows), self.usable)
+        return Evidence(float(log_odds[0]), float(prior), bars)
 
     def explain_category(self, item: Item) -> Evidence | None:
-        return None
+        """The winning category against the runner-up; None until the user has taught a category."""
+        categories = self._categories()
+        if not categories.labels:
+            return None
+        rows = self.bind(extract([item]))
+        scores = categories.scores(rows)[:, 0]
+        first, second = np.argsort(-scores, kind="stable")[:2]
+        toward, against = categories.labels[first], categories.labels[second]
+        likelihoods = categories.likelihoods(rows.columns)
+        pulls = (likelihoods[first] - likelihoods[second]) * rows.entry_scales()
+        holders = [categories.holders(label, rows.columns) for label in (toward, against)]
+        ignored = {key: edit for key, edit in self._edits.by_key.items() if edit == WordEdit.IGNORE}
+        bars = bars_of(item, self._vocabulary.keys[rows.columns], pulls, holders, ignored)
+        return Evidence(float(scores[first] - scores[second]), 0.0, bars, toward, against)
 
-    def holding(self, rows: Rows, word: str) -> NDArray[np.bool_]:
-        columns = np.unique(self._vocabulary.find(keys_of(word)))
-        return (rows.sums(np.isin(rows.columns, columns)) == len(columns)) & (len(columns) > 0)
+    def holding(self, rows: Rows, word: str) -> Flags:
+        """Which rows hold a bar's word, or all of some words that were typed."""
+        columns = self._vocabulary.find(keys_of(word)).tolist()
+        holds = np.full(len(rows), bool(columns))
+        for column in columns:
+            here = np.zeros(len(rows), np.bool_)
+            here[np.searchsorted(rows.starts, np.flatnonzero(rows.columns == column), "right") - 1] = True
+            holds &= here
+        return holds
 
     def strongest_words(self, items: Sequence[Item], count: int) -> tuple[list[Bar], list[Bar]]:
-        """The readable words of the items that pull hardest towards spam, and towards OK."""
-        bars = sorted({b.word: b for i in items[:200] for b in self.explain(i).bars}.values(), key=lambda b: -b.pull)
-        return [b for b in bars[:count] if b.pull > 0], [b for b in bars[::-1][:count] if b.pull < 0]
+        """The readable words of taught items that pull hardest towards spam, and towards OK."""
+        features = extract(items)
+        rows = self.bind(features)
+        columns, renumbered = rows.renumbered()
+        keys = self._vocabulary.keys[columns]
+        holders = [self._tallies[label].holders(columns) for label in (SPAM, OK)]
+        pulls = self.pulls(columns) * self._edits.heard(keys)
+        return strongest(items, renumbered, keys, pulls, holders, count)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        used = np.flatnonzero((self._of(OK) | self._of(SPAM))[: len(self._vocabulary)])
-        counts = {f"counts{label}": self._of(label)[used] for label in (OK, SPAM)}
-        masses = np.array([self._masses.get(label, 0) for label in (OK, SPAM)])
-        return {"keys": self._vocabulary.keys[used], "masses": masses, **counts}
+        """The user's counts, for the cache."""
+        size = len(self._vocabulary)
+        used = np.flatnonzero(self._tallies[OK].cells[:size] | self._tallies[SPAM].cells[:size])
+        arrays = {"keys": self._vocabulary.keys[used], "labels": np.array(list(self._tallies))}
+        for label, tally in self._tallies.items():
+            arrays |= {f"cells{label}": tally.cells[used], f"sums{label}": tally.sums.copy()}
+        return arrays | {"plain_size": np.array([self._plain_size])}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], starter: bool) -> Self:
         model = cls(starter)
-        columns = model._vocabulary.add(arrays["keys"])
-        for label in (OK, SPAM):
-            model._of(label)[columns] = arrays[f"counts{label}"]
-            model._masses[label] = int(arrays["masses"][label])
+        columns = model._vocabulary.add(arrays["keys"], distinct=True)
+        for label in arrays["labels"].tolist():
+            model._tallies[label] = tally = Tally(sums=arrays[f"sums{label}"].copy())
+            tally.reserve(len(model._vocabulary))
+            tally.cells[columns] = arrays[f"cells{label}"]
+        model._plain_size = int(arrays["plain_size"][0])
         return model
 
-    def _of(self, label: int) -> NDArray[np.int64]:
-        self._counts[label] = grown(self._counts.get(label, np.zeros(0, np.int64)), len(self._vocabulary))
-        return self._counts[label]
+    @property
+    def _knows_both(self) -> bool:
+        return bool(self._tallies[OK].items and self._tallies[SPAM].items)
+
+    def _untaught(self) -> Calibration:
+        return calibration.STARTER if self._starter_mass else calibration.UNTAUGHT
+
+    def _reserve(self) -> None:
+        for tally in self._tallies.values():
+            tally.reserve(len(self._vocabulary))
 
     def _count(self, rows: Rows, lessons: Lessons, sign: int) -> None:
-        self._table = None
-        labels = np.where(lessons["label"] >= FIRST_CATEGORY, OK, lessons["label"])
-        for label in (OK, SPAM):
-            chosen = (labels == label) & ~lessons["set_aside"]
-            some, weights = rows.take(chosen), lessons["weight"][chosen].astype(np.int64)
-            np.add.at(self._of(label), some.columns, np.repeat(sign * (weights << 24 | 1), some.sizes))
-            self._masses[label] = self._masses.get(label, 0) + sign * int(weights @ some.sizes)
+        self._pulls = {}
+        labels, teaches = lessons["label"], ~lessons["set_aside"]
+        for side in (OK, SPAM):
+            chosen = teaches & ((labels == SPAM) == side)
+            self._tallies[side].count(rows.take(chosen), lessons["weight"][chosen], sign)
+        self._plain_size += sign * int(rows.sizes[teaches & (labels == OK)].sum())
+        for label in np.unique(labels[labels >= FIRST_CATEGORY]).tolist():
+            chosen = teaches & (labels == label)
+            tally = self._tallies.setdefault(label, Tally())
+            tally.reserve(len(self._vocabulary))
+            tally.count(rows.take(chosen), lessons["category_weight"][chosen], sign)
 
-    def _pulls(self, columns: Columns) -> Floats:
-        if not self.usable:
-            return np.zeros(len(columns))
-        alpha, mean = self._settings.alpha or DEFAULT_ALPHA, (self._masses[OK] + self._masses[SPAM]) / 2
-        spam, ok = ((self._of(c)[columns] >> 24) * (mean / self._masses[c] / UNIT_WEIGHT) for c in (SPAM, OK))
-        pulls: Floats = np.log((spam + alpha) / (ok + alpha))
-        keys = self._vocabulary.keys[columns]
-        for word, edit in self._edits.items():
-            if edit == WordEdit.IGNORE:
-                pulls[np.isin(keys, keys_within(word)) | are_pairs_with(keys, keys_of(word))] = 0
-            else:
-                pulls[np.isin(keys, keys_of(word))] += 20 if edit == WordEdit.PIN_SPAM else -20
-        return pulls
+    def _totals(self) -> Floats:
+        return np.array([self._tallies[side].totals for side in (OK, SPAM)])
+
+    def _background(self, columns: Columns) -> Background:
+        keys, tallies = self._vocabulary.keys[columns], (self._tallies[OK], self._tallies[SPAM])
+        return Background(
+            np.array([tally.weights(columns) for tally in tallies]),
+            np.array([tally.holders(columns) for tally in tallies]),
+            self._totals(),
+            starter_counts(self._starter, columns),
+            self._starter_mass,
+            kinds_of(keys),
+            self._edits.heard(keys),
+            self._alpha,
+        )
+
+    def _pulls_with(self, starter: bool) -> Pulls:
+        if starter not in self._pulls:
+            blend = Blend.of(self._totals(), self._starter_mass * starter)
+            tallies = self._tallies[OK], self._tallies[SPAM]
+            self._pulls[starter] = Pulls(self._vocabulary, tallies, self._starter, blend, self._alpha, self._edits)
+        return self._pulls[starter]
+
+    def _categories(self) -> Categories:
+        tallies = {label: tally for label, tally in self._tallies.items() if label >= FIRST_CATEGORY}
+        return Categories(self._vocabulary, tallies, self._tallies[OK], self._plain_size, self._edits)
+
+    def _calibrations(self, is_line: Flags) -> tuple[Floats, Floats]:
+        slopes, priors = np.array(self._fitted).T.take(is_line, axis=1)
+        chosen = self._settings.prior
+        if chosen != "learned":
+            share = 0.5 if chosen == "uniform" else min(max(chosen, 1e-6), 1 - 1e-6)
+            priors[:] = math.log(share / (1 - share))
+        return slopes, priors
+
+    def _decide(self, rows: Rows, sums: Sums, usable: bool) -> tuple[Floats, NDArray[np.int8]]:
+        slopes, priors = self._calibrations(rows.is_line)
+        evidence = slopes * sums.margins + sums.pinned
+        # With one class taught, everything that is familiar would seem to belong to it.
+        has_evidence = ((sums.known > 0) & usable) | (sums.pinned != 0)
+        return priors + evidence, verdicts(priors + evidence, evidence * has_evidence, self._settings.caution)
+
+    def _judgement(self, rows: Rows, sums: Sums) -> Judgement:
+        log_odds, verdict = self._decide(rows, sums, self.usable)
+        starter_only = (verdict == Verdict.SPAM.value) & self._pulls_with(starter=True).blend.starter.any()
+        if starter_only.any() and (self._knows_both or self._edits.pins):
+            spam = rows.take(starter_only)
+            _, own = self._decide(spam, self._pulls_with(starter=False).of_rows(spam), self._knows_both)
+            starter_only[starter_only] = own != Verdict.SPAM.value
+        return Judgement(log_odds, verdict, self._categories().winners(rows), starter_only)
+
+
+def _weights(lessons: Lessons) -> Floats:
+    return np.where(lessons["set_aside"], 0, lessons["weight"] / UNIT_WEIGHT)

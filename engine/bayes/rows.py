@@ -1,7 +1,7 @@
 """Items as rows of one model's columns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,13 +12,17 @@ from engine.features.batch import join_starts, take_runs
 Floats = NDArray[np.float64]
 Columns = NDArray[np.int32]
 
+_ENTRIES_AT_ONCE = 1 << 17
+
 
 @dataclass(frozen=True)
 class Rows:
-    """A sparse matrix of ones: row `i` holds `columns[starts[i]:starts[i + 1]]`."""
+    """A sparse matrix of ones: row `i` holds `columns[starts[i]:starts[i + 1]]`. The rest is as in Features."""
 
     columns: Columns
     starts: NDArray[np.int64]
+    text_sizes: NDArray[np.int32]
+    scales: NDArray[np.float32]
     is_line: NDArray[np.bool_]
 
     def __len__(self) -> int:
@@ -31,7 +35,8 @@ class Rows:
     def take(self, rows: ArrayLike | slice) -> Self:
         chosen = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else np.asarray(rows)
         chosen = np.flatnonzero(chosen) if chosen.dtype == np.bool_ else chosen.astype(np.intp, copy=False)
-        return type(self)(*take_runs(self.columns, self.starts, chosen), self.is_line[chosen])
+        by_row = self.text_sizes[chosen], self.scales[chosen], self.is_line[chosen]
+        return type(self)(*take_runs(self.columns, self.starts, chosen), *by_row)
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -40,12 +45,52 @@ class Rows:
         return cls(
             np.concatenate([np.empty(0, np.int32), *(part.columns for part in parts)]),
             join_starts([part.starts for part in parts]),
+            np.concatenate([np.empty(0, np.int32), *(part.text_sizes for part in parts)]),
+            np.concatenate([np.empty((0, 2), np.float32), *(part.scales for part in parts)]),
             np.concatenate([np.empty(0, np.bool_), *(part.is_line for part in parts)]),
         )
 
-    def sums(self, values: NDArray[Any]) -> Floats:
-        """Each row's sum of values, which are parallel to `columns`."""
-        sums = np.zeros(len(self))
-        filled = self.starts[1:] > self.starts[:-1]
-        sums[filled] = np.add.reduceat(values, self.starts[:-1][filled], dtype=np.float64)
-        return sums
+    def chunks(self) -> Iterator[tuple[slice, Self]]:
+        """The rows in runs whose working arrays fit in the processor's cache."""
+        if len(self.columns) <= _ENTRIES_AT_ONCE:
+            yield slice(0, len(self)), self
+            return
+        firsts = np.searchsorted(self.starts, np.arange(0, len(self.columns), _ENTRIES_AT_ONCE)).tolist()
+        for first, last in zip(firsts, [*firsts[1:], len(self)], strict=True):
+            starts, at = self.starts[first : last + 1], slice(first, last)
+            by_row = self.text_sizes[at], self.scales[at], self.is_line[at]
+            yield at, type(self)(self.columns[starts[0] : starts[-1]], starts - starts[0], *by_row)
+
+    def part_sums(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Each row's sums of values over its text and over its envelope. Values are parallel to `columns`."""
+        edges = np.repeat(self.starts, 2)[:-1]
+        edges[1::2] += self.text_sizes
+        filled = edges[1:] > edges[:-1]
+        sums = np.zeros(len(filled), np.int64 if values.dtype == np.bool_ else values.dtype)
+        sums[filled] = np.add.reduceat(values, edges[:-1][filled], dtype=sums.dtype)
+        return sums.reshape(-1, 2)
+
+    def sums(self, values: NDArray[Any]) -> NDArray[Any]:
+        parts = self.part_sums(values)
+        return parts[:, 0] + parts[:, 1]  # type: ignore[no-any-return]
+
+    def scaled(self, part_sums: NDArray[Any]) -> Floats:
+        parts: Floats = part_sums * self.scales.astype(np.float64)
+        return parts[:, 0] + parts[:, 1]
+
+    def entry_scales(self) -> NDArray[np.float32]:
+        """The scale of each entry of `columns`."""
+        return np.repeat(self.scales.ravel(), np.column_stack([self.text_sizes, self.sizes - self.text_sizes]).ravel())
+
+    def renumbered(self) -> tuple[Columns, Self]:
+        """The distinct columns, and the rows with each column replaced by its place among those."""
+        size = int(self.columns.max(initial=0)) + 1
+        if 30 * len(self.columns) < size:
+            distinct, places = np.unique(self.columns, return_inverse=True)
+            return distinct, replace(self, columns=places.astype(np.int32))
+        used = np.zeros(size, np.bool_)
+        for _, chunk in self.chunks():
+            used[chunk.columns] = True
+        numbers = np.cumsum(used, dtype=np.int32) - 1
+        columns = np.concatenate([numbers.take(chunk.columns) for _, chunk in self.chunks()])
+        return np.flatnonzero(used).astype(np.int32), replace(self, columns=columns)

@@ -37,11 +37,14 @@ class Vocabulary:
             waiting = waiting[(self._keys.take(found) != keys[waiting]) & (found != 0)]
         return columns
 
-    def add(self, keys: Keys) -> NDArray[np.int32]:
-        """The columns of keys, new ones included."""
+    def add(self, keys: Keys, distinct: bool = False) -> NDArray[np.int32]:
+        """The columns of keys, new ones included. It is quicker if the keys are known to be distinct."""
         columns = self.find(keys)
         missing = np.flatnonzero(columns == 0)
-        if len(missing):
+        if distinct:
+            columns[missing] = np.arange(self._size, self._size + len(missing))
+            self.extend(keys[missing])
+        elif len(missing):
             # Keys come in ascending runs, which a stable sort merges quickly.
             missing = missing[np.argsort(keys[missing], kind="stable")]
             new = keys[missing]

@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.features.batch import Features, starts_of
-from engine.features.keys import KEY_BITS
-from engine.features.reading import Reading
+from engine.features.envelope import Headers, read_facts
+from engine.features.keys import EMPHASIS, FIRST_OF_ENVELOPE, HASH_BITS, KEY_BITS, Flags, Keys
+from engine.features.prose import Prose, body_window, subject_window
 from engine.item import Item
 
 __all__ = ["VERSION", "Features", "extract"]
 
-VERSION = 1
-"""Raised whenever an item's features change, which voids the caches."""
+VERSION = 2
+"""Raised whenever an item's features change, which voids the caches. The starter model must then be built again."""
 
 _ROW_BITS = 64 - KEY_BITS
 _ROWS_AT_ONCE = 1 << _ROW_BITS
+_PART_SHARE = 0.7
+"""A message's text and envelope each get this share of a line's scale, so that the three are alike in size."""
+_LEAST_ENVELOPE = 10
+"""Added to an envelope's size, so that one with a single fact in it does not count as much as a full one."""
 
 
 def extract(items: Sequence[Item]) -> Features:
@@ -24,21 +30,46 @@ def extract(items: Sequence[Item]) -> Features:
 
 
 def _extract(items: Sequence[Item]) -> Features:
-    reading = Reading(items)
+    is_line = np.array([item.is_line for item in items], np.bool_)
+    bodies = [body_window(item.body) for item in items]
+    mentions = [
+        *Prose([subject_window(item.subject) for item in items], is_body=False).subject_mentions(is_line),
+        *(facts.mentions() for facts in read_facts(items, bodies)),
+    ]
+    if not is_line.all():
+        mentions += [*Prose(bodies, is_body=True).body_mentions(), *Headers(items).mentions()]
     # With the row below the key, one sort drops repeats within an item and lists the distinct keys.
-    packed = np.concatenate([m.keys << _ROW_BITS | m.tokens.texts[m.first] for m in reading.mentions()])
+    packed = np.concatenate([some.keys << _ROW_BITS | some.rows for some in mentions])
     packed.sort()
-    packed = packed[_differs_from_previous(packed)]
+    packed = packed.compress(_differs_from_previous(packed))
     keys = packed >> _ROW_BITS
     is_new = _differs_from_previous(keys)
-    by_row = packed << KEY_BITS
-    by_row |= np.cumsum(is_new, dtype=np.uint64) - np.uint64(1)
+    keys = keys.compress(is_new)
+
+    rows = packed.astype(np.uint16) & np.uint16(_ROWS_AT_ONCE - 1)
+    kind_starts = np.searchsorted(packed, np.arange(len(EMPHASIS), dtype=np.uint64) << (HASH_BITS + _ROW_BITS))
+    counts = np.array([np.bincount(some, minlength=len(items)) for some in np.split(rows, kind_starts[1:])])
+    # A second sort puts the entries in rows. Narrow numbers sort twice as fast.
+    by_row = rows.astype(np.uint32 if len(keys) < 1 << (32 - _ROW_BITS) else np.uint64)
+    index_bits = 8 * by_row.itemsize - _ROW_BITS
+    by_row <<= index_bits
+    by_row += np.cumsum(is_new, dtype=by_row.dtype) - 1
     by_row.sort()
-    sizes = np.diff(np.searchsorted(by_row, np.arange(len(items), dtype=np.uint64) << KEY_BITS), append=len(by_row))
-    return Features(keys[is_new], by_row.astype(np.int32), starts_of(sizes), reading.is_line)
+    by_row &= (1 << index_bits) - 1
+    text_sizes = counts[:FIRST_OF_ENVELOPE].sum(axis=0, dtype=np.int32)
+    starts = starts_of(counts.sum(axis=0))
+    return Features(keys, by_row.astype(np.int32), starts, text_sizes, _scales(counts, is_line), is_line)
 
 
-def _differs_from_previous(values: np.ndarray) -> np.ndarray:
+def _scales(counts: NDArray[np.int64], is_line: Flags) -> NDArray[np.float32]:
+    """Text and envelope are each divided by the root of their own size, so a long text cannot drown its envelope."""
+    squares = counts * EMPHASIS[:, None] ** 2
+    text, envelope = squares[:FIRST_OF_ENVELOPE].sum(axis=0), squares[FIRST_OF_ENVELOPE:].sum(axis=0)
+    text_scale = np.where(is_line, 1, _PART_SHARE) / np.sqrt(np.maximum(text, 1))
+    return np.column_stack([text_scale, _PART_SHARE / np.sqrt(envelope + _LEAST_ENVELOPE)]).astype(np.float32)
+
+
+def _differs_from_previous(values: Keys) -> Flags:
     differs = np.ones(len(values), np.bool_)
     np.not_equal(values[1:], values[:-1], out=differs[1:])
     return differs

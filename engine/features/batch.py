@@ -17,6 +17,10 @@ class Features:
     keys: Keys
     entries: NDArray[np.int32]
     starts: NDArray[np.int64]
+    text_sizes: NDArray[np.int32]
+    """How many of a row's entries are of its text. The rest are of its envelope."""
+    scales: NDArray[np.float32]
+    """What the pulls of a row's text, and those of its envelope, are multiplied by."""
     is_line: NDArray[np.bool_]
 
     def __len__(self) -> int:
@@ -28,7 +32,8 @@ class Features:
         used = np.zeros(len(self.keys), np.bool_)
         used[entries] = True
         renumbered = np.cumsum(used, dtype=np.int32) - 1
-        return type(self)(self.keys[used], renumbered[entries], starts, self.is_line[chosen])
+        by_row = self.text_sizes[chosen], self.scales[chosen], self.is_line[chosen]
+        return type(self)(self.keys[used], renumbered[entries], starts, *by_row)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -46,6 +51,8 @@ class Features:
             np.concatenate([np.empty(0, np.uint64), *(part.keys for part in parts)]),
             np.concatenate([np.empty(0, np.int32), *(p.entries + o for p, o in zip(parts, offsets, strict=False))]),
             join_starts([part.starts for part in parts]),
+            np.concatenate([np.empty(0, np.int32), *(part.text_sizes for part in parts)]),
+            np.concatenate([np.empty((0, 2), np.float32), *(part.scales for part in parts)]),
             np.concatenate([np.empty(0, np.bool_), *(part.is_line for part in parts)]),
         )
 

@@ -54,7 +54,7 @@ def fold(text: str) -> bytes:
     """The text as UTF-8 without accents, styles or invisible characters. ASCII letters keep their case."""
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text)
-    return text.encode()
+    return text.encode().replace(b"\0", b" ")
 
 
 def origins(text: str) -> Indices:

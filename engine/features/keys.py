@@ -7,26 +7,48 @@ from numpy.typing import NDArray
 
 Keys = NDArray[np.uint64]
 Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 HASH_BITS = 50
 KEY_BITS = HASH_BITS + 4
 _HALF_BITS = HASH_BITS // 2
-_LABEL_BITS = 12
+_HEADER_NAME_BITS = 14
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Kind(IntEnum):
+    # An item's text.
     WORD = 1
-    SUBJECT_WORD = 2
+    SIGN = 2
+    """Punctuation, or what stands in for a number or a code."""
     PAIR = 3
-    FRAGMENT = 4
-    """A few neighbouring letters of a word in a subject line."""
-    SHAPE = 5
-    """How a word is written: in capitals, with digits."""
-    FACT = 6
-    """A word under a label, such as `sender: example.com`."""
-    LABEL = 7
-    """That a label, such as a header's name, is present."""
+    LINE_PAIR = 4
+    FRAGMENT = 5
+    """Four neighbouring letters of a word in a subject line."""
+    STYLE = 6
+    """How two neighbouring words of a subject line use capitals, digits and signs."""
+    LENGTH = 7
+    # Its envelope.
+    SUBJECT_WORD = 8
+    PLACE = 9
+    """Who sent it, or where a link leads."""
+    LAYOUT = 10
+    TRAIT = 11
+    HEADER = 12
+    HEADER_WORD = 13
+    HEADER_STYLE = 14
+    HOST = 15
+    """A name with a dot in it, in any header."""
+
+
+FIRST_OF_ENVELOPE = Kind.SUBJECT_WORD
+FIRST_OF_HEADERS = Kind.HEADER
+
+_EMPHASES = {Kind.FRAGMENT: 0.35, Kind.LENGTH: 2, Kind.TRAIT: 2, Kind.HEADER: 0.25} | dict.fromkeys(
+    (Kind.PAIR, Kind.PLACE, Kind.LAYOUT, Kind.HEADER_WORD, Kind.HEADER_STYLE), 0.5
+)
+EMPHASIS = np.array([_EMPHASES.get(kind, 1.0) for kind in (None, *Kind)])  # type: ignore[arg-type]
+"""How much a pull of each kind counts. Kinds that come in crowds and repeat each other count less."""
 
 
 def scramble(values: Keys) -> Keys:
@@ -38,27 +60,38 @@ def scramble(values: Keys) -> Keys:
 
 
 def make_keys(kind: Kind, hashes: Keys) -> Keys:
-    return (hashes >> (64 - HASH_BITS)) | np.uint64(kind << HASH_BITS)
+    keys = hashes >> (64 - HASH_BITS)
+    keys |= np.uint64(kind << HASH_BITS)
+    return keys
 
 
-def pair_keys(first: Keys, second: Keys) -> Keys:
+def pair_keys(kind: Kind, first: Keys, second: Keys) -> Keys:
     """Each word keeps its own half of the key, so that ignoring a word can find its pairs."""
     shift = 64 - _HALF_BITS
-    return (first >> shift << _HALF_BITS) | (second >> shift) | np.uint64(Kind.PAIR << HASH_BITS)
+    return (first >> shift << _HALF_BITS) | (second >> shift) | np.uint64(kind << HASH_BITS)
 
 
-def fact_keys(labels: Keys, words: Keys) -> Keys:
-    """The label keeps the top of the key, so that ignoring a header can find its words."""
-    rest = 64 - _LABEL_BITS
-    return make_keys(Kind.FACT, (labels >> rest << rest) | (scramble(labels + words) >> _LABEL_BITS))
+def header_keys(kind: Kind, names: Keys, words: Keys) -> Keys:
+    """The header's name keeps the top of the key, so that ignoring a header can find its words."""
+    rest = 64 - _HEADER_NAME_BITS
+    return make_keys(kind, (names >> rest << rest) | (scramble(names + words) >> _HEADER_NAME_BITS))
 
 
-def kinds_of(keys: Keys) -> NDArray[np.uint8]:
-    return (keys >> HASH_BITS).astype(np.uint8)
+def kinds_of(keys: Keys) -> NDArray[np.int64]:
+    return (keys >> HASH_BITS).view(np.int64)
 
 
-def are_pairs_with(keys: Keys, word_keys: Keys) -> NDArray[np.bool_]:
-    """Which keys are pairs that hold one of the words."""
-    mask = np.uint64((1 << _HALF_BITS) - 1)
-    halves = (word_keys >> _HALF_BITS) & mask
-    return (kinds_of(keys) == Kind.PAIR) & (np.isin(keys & mask, halves) | np.isin((keys >> _HALF_BITS) & mask, halves))
+def built_on(keys: Keys, bases: Keys) -> Flags:
+    """Which keys are among the bases, are pairs with one of their words, or lie under one of their headers."""
+    kinds, base_kinds = kinds_of(keys), kinds_of(bases)
+    found = np.isin(keys, bases)
+    if len(words := bases[base_kinds <= Kind.SIGN]):
+        mask = np.uint64((1 << _HALF_BITS) - 1)
+        halves = (words >> _HALF_BITS) & mask
+        pairs = np.flatnonzero((kinds == Kind.PAIR) | (kinds == Kind.LINE_PAIR))
+        found[pairs] |= np.isin(keys[pairs] & mask, halves) | np.isin((keys[pairs] >> _HALF_BITS) & mask, halves)
+    if len(headers := bases[base_kinds == Kind.HEADER]):
+        shift, mask = HASH_BITS - _HEADER_NAME_BITS, np.uint64((1 << _HEADER_NAME_BITS) - 1)
+        under = np.flatnonzero((kinds == Kind.HEADER_WORD) | (kinds == Kind.HEADER_STYLE))
+        found[under] |= np.isin((keys[under] >> shift) & mask, (headers >> shift) & mask)
+    return found

@@ -1,96 +1,179 @@
 """Gives features the names and places that a person sees."""
 
-from collections.abc import Iterator
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
+from engine.features import extract
+from engine.features.envelope import Headers, read_facts
 from engine.features.folding import fold, origins
-from engine.features.keys import Keys, Kind, fact_keys, make_keys
-from engine.features.reading import BODY_START, FACTS, PROSE, SUBJECT_CHARACTERS, Reading, body_window
-from engine.features.tokens import Tokens
+from engine.features.keys import HASH_BITS, Flags, Keys, Kind, built_on, header_keys, kinds_of, make_keys
+from engine.features.mentions import Mentions
+from engine.features.prose import BODY_START, LENGTHS, LONGEST_SIGN, STAND_INS, Prose, body_window, subject_window
+from engine.features.tokens import hash_names
 from engine.item import Item
 
 Place = tuple[Literal["subject", "body"], int, int]
+
+STYLE = "style: capitals, digits and signs"
+_KINDS_OF_FACTS = {
+    **dict.fromkeys(("code", "number"), Kind.SIGN),
+    **dict.fromkeys(("sender", "link"), Kind.PLACE),
+    **dict.fromkeys(("sender ending", "link ending", "layout"), Kind.LAYOUT),
+    "length": Kind.LENGTH,
+    "message": Kind.TRAIT,
+}
+_LENGTH_NAMES = dict(zip(make_keys(Kind.LENGTH, hash_names(LENGTHS)).tolist(), LENGTHS, strict=True))
+_HEADER = re.compile(r"(\S+) header(?:: (\S+))?")
+_HOST = re.compile(r"(?!.*[0-9a-f]{8})(?:[a-z0-9-]{1,30}\.)+[a-z]{2,12}|(?:\d{1,3}\.){3}\d{1,3}")
+_HEADERS_OF_WORDS = frozenset(("from", "to", "cc", "reply-to", "x-mailer", "user-agent", "organization"))
 
 
 @dataclass
 class Word:
     """Something readable in an item, with the features that are shown as part of it."""
 
+    name: str
     key: int
-    """The feature that an item holds if it holds the word."""
+    """The feature that an item holds if it holds the word; 0 if there is no such one."""
+    claim: float = 1
+    """How much it takes of a feature that it shares with other words: "the prize" is about the prize."""
     places: list[Place] = field(default_factory=list)
     shares: dict[int, float] = field(default_factory=dict)
     """By key. The shares of each feature add up to 1 over the item's words."""
 
 
-def words_of(item: Item) -> dict[str, Word]:
-    reading = Reading([item])
-    words: dict[str, Word] = {}
-    owners: dict[Tokens, list[Word]] = {}
-    for tokens, places in ((reading.subjects, _subject_places), (reading.bodies, _body_places)):
-        owners[tokens] = []
-        keys = make_keys(Kind.WORD, tokens.hashes).tolist()
-        for index, place in enumerate(places(item, tokens)):
-            word = words.setdefault(tokens.word(index), Word(keys[index]))
-            word.places.append(place)
-            owners[tokens].append(word)
-    tokens, labels = reading.facts, reading.labels()
-    owners[tokens] = []
-    label_keys = make_keys(Kind.LABEL, tokens.hashes).tolist()
-    keys = fact_keys(tokens.hashes[labels], tokens.hashes).tolist()
-    for index, label in enumerate(labels.tolist()):
-        if index == label:
-            name, key = f"has: {tokens.word(label)}", label_keys[index]
-        else:
-            name, key = f"{tokens.word(label)}: {tokens.word(index)}".replace("\x1f", " "), keys[index]
-        owners[tokens].append(words.setdefault(name, Word(key)))
+class _Naming:
+    def __init__(self) -> None:
+        self.words: dict[int, Word] = {}
+        self._holders: dict[int, list[Word]] = {}
 
-    holders: dict[int, list[Word]] = {}
-    for mentions in reading.mentions():
-        for which in (mentions.first, mentions.second):
-            if which is not None:
-                indices = np.arange(len(mentions.tokens))[which].tolist()
-                for key, index in zip(mentions.keys.tolist(), indices, strict=True):
-                    holders.setdefault(key, []).append(owners[mentions.tokens][index])
-    for key, sharers in holders.items():
-        for word in sharers:
-            word.shares[key] = word.shares.get(key, 0) + 1 / len(sharers)
-    return words
+    def word(self, name: str, key: int, claim: float = 1) -> Word:
+        if key not in self.words:
+            self.words[key] = Word(name, key, claim)
+        return self.words[key]
+
+    def assign(self, mentions: Iterable[Mentions], owners: list[Word]) -> None:
+        for some in mentions:
+            keys = some.keys.tolist()
+            if some.words is None:
+                for key in keys:
+                    word = self.word(_LENGTH_NAMES[key], key) if key in _LENGTH_NAMES else self.word(STYLE, 0)
+                    self._holders.setdefault(key, []).append(word)
+                continue
+            for key, index in zip(keys, np.arange(len(owners))[some.words].tolist(), strict=True):
+                self._holders.setdefault(key, []).extend(owners[index : index + 1 + some.is_pair])
+
+    def finish(self) -> list[Word]:
+        for key, holders in self._holders.items():
+            total = sum([word.claim for word in holders])
+            for word in holders:
+                word.shares[key] = word.shares.get(key, 0) + word.claim / total
+        return [word for word in self.words.values() if word.shares]
+
+
+def words_of(item: Item) -> list[Word]:
+    naming = _Naming()
+    subject, body = subject_window(item.subject), body_window(item.body)
+    prose = Prose([subject], is_body=False)
+    owners = []
+    for word, start, end in _prose_words(naming, prose, subject):
+        word.places.append(("subject", start, end))
+        owners.append(word)
+    naming.assign(prose.subject_mentions(np.array([item.is_line])), owners)
+
+    prose, owners = Prose([body], is_body=True), []
+    for word, start, end in _prose_words(naming, prose, body):
+        skipped = len(item.body) - len(body) if start >= BODY_START else 0
+        word.places.append(("body", start + skipped, end + skipped))
+        owners.append(word)
+    naming.assign(prose.body_mentions(), owners)
+
+    for facts in read_facts([item], [body]):
+        owners = [naming.word(facts.tokens.word(index), key) for index, key in enumerate(facts.keys.tolist())]
+        naming.assign([facts.mentions()], owners)
+    headers = Headers([item])
+    naming.assign(headers.mentions(), list(_header_words(naming, headers)))
+    return naming.finish()
+
+
+def _prose_words(naming: _Naming, prose: Prose, text: str) -> Iterator[tuple[Word, int, int]]:
+    tokens, characters = prose.tokens, origins(text)
+    # The buffer has one byte before the text.
+    starts, ends = characters[tokens.starts - 1].tolist(), (characters[tokens.starts + tokens.lengths - 2] + 1).tolist()
+    stand_ins = dict(zip(prose.stood_in.tolist(), prose.stand_ins.tolist(), strict=True))
+    for index, (key, start, end) in enumerate(zip(prose.keys.tolist(), starts, ends, strict=True)):
+        if key in naming.words:
+            word = naming.words[key]
+        elif index in stand_ins:
+            word = naming.word(STAND_INS[stand_ins[index]], key, claim=4)
+        elif prose.is_sign[index]:
+            word = naming.word(f"punctuation: {tokens.word(index)[:LONGEST_SIGN]}", key, claim=0.1)
+        else:
+            name = _spelling(text[start:end], tokens.word(index))
+            word = naming.word(name, key, claim=min(len(name), 8) ** 3)
+        yield word, start, end
+
+
+def _spelling(written: str, folded: str) -> str:
+    """The word with its accents, unless it is written in disguise."""
+    if written.isascii():
+        return folded
+    accented = unicodedata.normalize("NFKC", written).lower()
+    return accented if accented.isalnum() and fold(accented).decode() == folded else folded
+
+
+def _header_words(naming: _Naming, headers: Headers) -> Iterator[Word]:
+    """Hosts and people's names get bars of their own; ids and codes are shown as part of their header."""
+    tokens, hashes = headers.tokens, headers.hashes
+    whole_keys = make_keys(Kind.HEADER, hashes).tolist()
+    word_keys = header_keys(Kind.HEADER_WORD, hashes[headers.names], hashes).tolist()
+    for index, first in enumerate(headers.names.tolist()):
+        name, text = tokens.word(first), tokens.word(index)
+        if index != first and (_HOST.fullmatch(text) or (name in _HEADERS_OF_WORDS and text.isalpha())):
+            yield naming.word(f"{name} header: {text}", word_keys[index])
+        else:
+            yield naming.word(f"{name} header", whole_keys[first])
 
 
 def keys_of(word: str) -> Keys:
-    """The features that an item must hold to hold a bar's word, or words that were typed."""
-    label, colon, rest = word.partition(": ")
-    if not colon:
-        return make_keys(Kind.WORD, Tokens([fold(word)], PROSE).hashes)
-    hashes = Tokens([fold(label), fold(rest.replace(" ", "\x1f"))], FACTS).hashes
-    return make_keys(Kind.LABEL, hashes[1:]) if label == "has" else fact_keys(hashes[:1], hashes[1:])
+    """The features that an item must hold to hold a bar's word, or the words that were typed."""
+    label, _, rest = word.partition(": ")
+    if word == STYLE:
+        return np.empty(0, np.uint64)
+    if rest and label in _KINDS_OF_FACTS:
+        return make_keys(_KINDS_OF_FACTS[label], hash_names([fold(word).lower().decode()]))
+    if header := _HEADER.fullmatch(word):
+        name = hash_names([header[1]])
+        return (
+            header_keys(Kind.HEADER_WORD, name, hash_names([header[2]])) if header[2] else make_keys(Kind.HEADER, name)
+        )
+    return np.unique(Prose([rest if label == "punctuation" else word], is_body=False).keys)
 
 
-def keys_within(word: str) -> Keys:
-    """The features that a word brings by itself."""
-    if ": " in word:
-        return keys_of(word)
-    reading = Reading([Item(word), Item(word, body=" ")])
-    return np.concatenate([mentions.keys for mentions in reading.mentions()])
+class Reach:
+    """The features that fall silent when some words are ignored."""
 
+    def __init__(self, words: Iterable[str]) -> None:
+        bases = [np.empty(0, np.uint64)]
+        self._has_style = False
+        for word in words:
+            keys = keys_of(word)
+            self._has_style |= word == STYLE
+            bases.append(keys)
+            if (kinds_of(keys) <= Kind.SIGN).all():
+                bases.append(make_keys(Kind.SUBJECT_WORD, keys << (64 - HASH_BITS)))
+            if (kinds_of(keys) == Kind.WORD).all():
+                spelled = extract([Item(word)]).keys
+                bases.append(spelled[kinds_of(spelled) == Kind.FRAGMENT])
+            if (kinds_of(keys) == Kind.HEADER_WORD).any():
+                bases.append(make_keys(Kind.HOST, hash_names([word.partition(": ")[2]])))
+        self._bases = np.unique(np.concatenate(bases))
 
-def _spans(text: str, tokens: Tokens) -> Iterator[tuple[int, int]]:
-    characters = origins(text)
-    starts, ends = characters[tokens.starts - 1], characters[tokens.starts + tokens.lengths - 2] + 1
-    return zip(starts.tolist(), ends.tolist(), strict=True)
-
-
-def _subject_places(item: Item, tokens: Tokens) -> Iterator[Place]:
-    for start, end in _spans(item.subject[:SUBJECT_CHARACTERS], tokens):
-        yield "subject", start, end
-
-
-def _body_places(item: Item, tokens: Tokens) -> Iterator[Place]:
-    window = body_window(item.body)
-    for start, end in _spans(window, tokens):
-        skipped = len(item.body) - len(window) if start >= BODY_START else 0
-        yield "body", start + skipped, end + skipped
+    def covers(self, keys: Keys) -> Flags:
+        covered = built_on(keys, self._bases)
+        return covered | (kinds_of(keys) == Kind.STYLE) if self._has_style else covered

@@ -1,0 +1,58 @@
+"""Sums the pulls of features into bars that a person can read."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bayes.evidence import Bar, Span
+from engine.bayes.rows import Floats, Rows
+from engine.bayes.settings import WordEdit
+from engine.features.keys import Keys, Kind, kinds_of
+from engine.features.words import words_of
+from engine.item import Item
+
+Holders = Sequence[NDArray[np.int64]]
+"""How many items of the class that is pulled towards, and of the other, hold each feature."""
+
+_NAMED_KINDS = (Kind.WORD, Kind.PLACE, Kind.LAYOUT, Kind.TRAIT)
+
+
+def bars_of(item: Item, keys: Keys, pulls: Floats, holders: Holders, edits: Mapping[int, WordEdit]) -> tuple[Bar, ...]:
+    """`pulls` and `holders` are parallel to the item's keys."""
+    listed = keys.tolist()
+    pull_of = dict(zip(listed, pulls.tolist(), strict=True))
+    counts = dict(zip(listed, zip(holders[0].tolist(), holders[1].tolist(), strict=True), strict=True))
+    bars = [
+        Bar(
+            word.name,
+            sum([pull_of[key] * share for key, share in word.shares.items()]),
+            *counts.get(word.key, (0, 0)),
+            tuple(map(Span._make, word.places)),
+            edits.get(word.key),
+        )
+        for word in words_of(item)
+    ]
+    return tuple(sorted(bars, key=lambda bar: -abs(bar.pull)))
+
+
+def strongest(
+    items: Sequence[Item], rows: Rows, keys: Keys, pulls: Floats, holders: Holders, count: int
+) -> tuple[list[Bar], list[Bar]]:
+    """The words that pull hardest each way. The arrays are indexed by the columns of `rows`."""
+    # A word that one item holds says more of the item than of its class.
+    is_listed = np.isin(kinds_of(keys), _NAMED_KINDS) & (holders[0] + holders[1] > (len(items) > 50))
+    ranked = np.flatnonzero(is_listed)[np.argsort(pulls[is_listed], kind="stable")]
+    sides = ranked[pulls[ranked] > 0][::-1][:count], ranked[pulls[ranked] < 0][:count]
+    # Keys cannot be turned back into words, so each is looked up in an item that holds it.
+    holder = np.zeros(len(keys), np.intp)
+    holder[rows.columns] = np.repeat(np.arange(len(rows)), rows.sizes)
+    names: dict[int, str] = {}
+    for column in np.concatenate(sides).tolist():
+        if int(keys[column]) not in names:
+            names |= {word.key: word.name for word in words_of(items[holder[column]])}
+    spam, ok = (
+        [Bar(names[int(keys[c])], float(pulls[c]), int(holders[0][c]), int(holders[1][c])) for c in side.tolist()]
+        for side in sides
+    )
+    return spam, ok

@@ -1,0 +1,64 @@
+"""A second naive Bayes, among the items that are not spam: which of the user's categories, or plain OK?"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bayes.counts import Tally
+from engine.bayes.lesson import OK
+from engine.bayes.pulls import Edits
+from engine.bayes.rows import Columns, Floats, Rows
+from engine.bayes.vocabulary import Vocabulary
+from engine.features.keys import EMPHASIS, kinds_of
+
+_ALPHA = 0.3
+_TYPICAL_SHARE = 0.03
+"""With nothing to compare a category with, a word speaks for it if more than this share of its items hold the word."""
+
+
+class Categories:
+    def __init__(
+        self, vocabulary: Vocabulary, tallies: Mapping[int, Tally], not_spam: Tally, plain_size: int, edits: Edits
+    ) -> None:
+        """`plain_size` is the number of features in the items that were taught as plain OK."""
+        self._vocabulary, self._not_spam, self._edits = vocabulary, not_spam, edits
+        self._tallies = {label: tally for label, tally in sorted(tallies.items()) if tally.items}
+        masses = {label: float(tally.totals[2]) for label, tally in self._tallies.items()}
+        if masses and plain_size:
+            masses = {OK: plain_size} | masses
+        least = max(min(masses.values(), default=1), 1)
+        self._scales = {label: least / max(mass, 1) for label, mass in masses.items()}
+        self.labels = [OK, *masses] if len(masses) == 1 else list(masses)
+        """The classes to choose among; none if the user has taught no category."""
+
+    def holders(self, label: int, columns: Columns) -> NDArray[np.int64]:
+        if label != OK:
+            return self._tallies[label].holders(columns)
+        return self._not_spam.holders(columns) - sum(tally.holders(columns) for tally in self._tallies.values())
+
+    def likelihoods(self, columns: Columns) -> Floats:
+        """For each of `labels`, each column's log likelihood, above that of a feature that the class never held."""
+        keys = self._vocabulary.keys[columns]
+        counts = np.array([self._counts(label, columns) for label in self.labels])
+        emphasis: Floats = EMPHASIS.take(kinds_of(keys)) * self._edits.heard(keys)
+        return np.log1p(counts / _ALPHA) * emphasis
+
+    def scores(self, rows: Rows) -> Floats:
+        """A row of scores for each of `labels`."""
+        columns, rows = rows.renumbered()
+        return np.array([rows.scaled(rows.part_sums(table.take(rows.columns))) for table in self.likelihoods(columns)])
+
+    def winners(self, rows: Rows) -> NDArray[np.int16]:
+        if not self.labels:
+            return np.full(len(rows), OK, np.int16)
+        scores = self.scores(rows)
+        return np.where(scores.any(axis=0), np.array(self.labels)[scores.argmax(axis=0)], OK).astype(np.int16)
+
+    def _counts(self, label: int, columns: Columns) -> Floats:
+        if label != OK:
+            return self._tallies[label].weights(columns) * self._scales[label]
+        if OK in self._scales:
+            return self.holders(OK, columns) * self._scales[OK]
+        (only,) = self._tallies.values()
+        return np.full(len(columns), max(_TYPICAL_SHARE * only.totals[1], 0.3))

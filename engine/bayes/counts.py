@@ -1,0 +1,46 @@
+"""What has been taught, as integers, so that taking a lesson away restores the counts exactly."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bayes.lesson import UNIT_WEIGHT
+from engine.bayes.rows import Columns, Floats, Rows
+from engine.bayes.vocabulary import grown
+
+_HOLDER_BITS = 24
+
+
+@dataclass
+class Tally:
+    """The counts of one class."""
+
+    cells: NDArray[np.int64] = field(default_factory=lambda: np.zeros(1, np.int64))
+    """For each column, the weight of the items that hold it, above their number: one addition keeps both."""
+    sums: NDArray[np.int64] = field(default_factory=lambda: np.zeros(3, np.int64))
+    """The number of items, their weight, and their mass, which is the sum of weight × features."""
+
+    @property
+    def items(self) -> int:
+        return int(self.sums[0])
+
+    @property
+    def totals(self) -> Floats:
+        return self.sums / np.array([1, UNIT_WEIGHT, UNIT_WEIGHT])
+
+    def reserve(self, size: int) -> None:
+        self.cells = grown(self.cells, size)
+
+    def count(self, rows: Rows, weights: NDArray[np.int32], sign: int) -> None:
+        wide = weights.astype(np.int64)
+        steps = sign * (wide << _HOLDER_BITS | 1)
+        for at, chunk in rows.chunks():
+            np.add.at(self.cells, chunk.columns, np.repeat(steps[at], chunk.sizes))
+        self.sums += sign * np.array([len(rows), wide.sum(), wide @ rows.sizes])
+
+    def weights(self, columns: Columns | slice) -> Floats:
+        return (self.cells[columns] >> _HOLDER_BITS) * (1 / UNIT_WEIGHT)
+
+    def holders(self, columns: Columns | slice) -> NDArray[np.int64]:
+        return self.cells[columns] & ((1 << _HOLDER_BITS) - 1)

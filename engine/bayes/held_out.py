@@ -1,0 +1,98 @@
+"""Scores each of many taught items as if it alone had not been taught."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.bayes.blend import Blend
+from engine.bayes.rows import Columns, Floats, Rows
+from engine.features.keys import Flags
+
+
+class Background(NamedTuple):
+    """What a model holds for some columns. Arrays have a row for OK and one for spam."""
+
+    weights: Floats
+    holders: NDArray[np.int64]
+    totals: Floats
+    starter: Floats
+    starter_mass: float
+    kinds: NDArray[np.int64]
+    heard: Flags
+    """False for the features of ignored words."""
+    alpha: float
+
+
+class HeldOut:
+    """A private copy of the counts that some rows touch, in which their weights can be tried out."""
+
+    def __init__(
+        self, rows: Rows, is_spam: Flags, background: Callable[[Columns], Background], taught: Floats | None = None
+    ) -> None:
+        """`taught` is the weight with which each row is in the model already, or 0."""
+        self.is_spam = is_spam
+        self._sizes = rows.sizes
+        columns, rows = rows.renumbered()
+        self._width = len(columns)
+        self._chunks: list[tuple[int, NDArray[np.intp], Rows]] = []
+        for side in (0, 1):
+            chosen = np.flatnonzero(is_spam == side)
+            self._chunks += [(side, chosen[at], chunk) for at, chunk in rows.take(chosen).chunks()]
+        self._rest = rest = background(columns)
+        if taught is not None and taught.any():
+            self._rest = rest._replace(
+                weights=np.maximum(rest.weights - self._counts(taught), 0),
+                holders=rest.holders - self._counts((taught > 0) * 1.0),
+                totals=rest.totals - self._totals(taught),
+            )
+
+    def crowding(self) -> Floats:
+        """Roughly how many items of its class hold even the rarer features of each row: its near-copies."""
+        rarity = np.maximum(self._rest.holders + self._counts(np.ones(len(self.is_spam))), 1) ** -0.25
+        means = np.ones(len(self.is_spam))
+        for side, at, chunk in self._chunks:
+            means[at] = (chunk.sums(rarity[side].take(chunk.columns)) + 1e-9) / (chunk.sizes + 1e-9)
+        return means**-4
+
+    def margins(self, weights: Floats) -> Floats:
+        """Each row's uncalibrated score with the others taught at these weights; NaN if its class has no other."""
+        rest = self._rest
+        totals = rest.totals + self._totals(weights)
+        blend = Blend.of(totals, rest.starter_mass)
+        user = ((rest.weights + self._counts(weights)) * blend.user[:, None]).astype(np.float32)
+        base = (blend.of_starter(rest.starter) + rest.alpha).astype(np.float32)
+        emphasis = (blend.emphasis.take(rest.kinds) * rest.heard).astype(np.float32)
+        # Each column's figures lie together, so that one look-up fetches them all.
+        tables = [np.column_stack([user[s], base[s], user[1 - s] + base[1 - s], emphasis]) for s in (0, 1)]
+        sides = self.is_spam.astype(np.intp)
+        own = (weights * blend.user[sides]).astype(np.float32)
+        # The rest of the class makes up the mass that leaves with the row.
+        masses = totals[sides, 2]
+        left = masses - weights * self._sizes
+        is_alone = left <= 1e-6 * masses
+        refill = np.where(is_alone, 0, masses / np.maximum(left, 1e-12)).astype(np.float32)
+        margins = np.empty(len(weights))
+        for side, at, chunk in self._chunks:
+            found, sizes = tables[side].take(chunk.columns, axis=0), chunk.sizes
+            ratios = found[:, 0] - np.repeat(own[at], sizes)
+            np.maximum(ratios, 0, out=ratios)
+            ratios *= np.repeat(refill[at], sizes)
+            ratios += found[:, 1]
+            ratios /= found[:, 2]
+            np.log(ratios, out=ratios)
+            ratios *= found[:, 3]
+            margins[at] = chunk.scaled(chunk.part_sums(ratios)) * (2 * side - 1)
+        margins[is_alone | (totals[:, 2].min() <= 0)] = np.nan
+        return margins
+
+    def _counts(self, weights: Floats) -> Floats:
+        counts = np.zeros((2, self._width))
+        for side, at, chunk in self._chunks:
+            np.add.at(counts[side], chunk.columns, np.repeat(weights[at], chunk.sizes))
+        return counts
+
+    def _totals(self, weights: Floats) -> Floats:
+        sums = (weights > 0, weights, weights * self._sizes)
+        return np.column_stack([np.bincount(self.is_spam, values, 2) for values in sums])

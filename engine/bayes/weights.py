@@ -1,0 +1,93 @@
+"""Decides how much each lesson counts: the more the other lessons get it wrong, the more it has to teach."""
+
+import numpy as np
+
+from engine.bayes.calibration import UNTAUGHT, fit, sigmoid, spread
+from engine.bayes.held_out import HeldOut
+from engine.bayes.lesson import SPAM, UNIT_WEIGHT, Lessons, Strength
+from engine.bayes.rows import Floats
+from engine.features.keys import Flags
+from engine.progress import Progress
+
+# Weights move part of the way each round, since like items overshoot together. More rounds begin to fit noise.
+_ROUNDS, _STEP = 5, 0.3
+_FIRST_WEIGHT, _LEAST_WEIGHT = 0.1, 0.004
+_SHARPNESS, _SAFE_MARGIN = 0.8, 1.0
+_CROWD = 30
+"""Items with more near-copies than this share their least weight among them."""
+
+_FEWEST_TO_SCREEN, _FEWEST_OF_A_CLASS = 100, 10
+_SET_ASIDE_ABOVE = 0.7
+
+_ALWAYS_REFIT, _MOST_REFIT = 150, 10_000
+_REFIT_SHARE = 64
+
+
+def is_worth_refitting(lessons: Lessons, taught: Lessons) -> bool:
+    """Whether to weigh the earlier lessons again, which takes time in proportion to their number."""
+    if len(taught) <= _ALWAYS_REFIT:
+        return len(taught) > 0
+    if len(lessons) < 20:
+        return False
+    if len(taught) <= max(len(lessons), min(_REFIT_SHARE * len(lessons), _MOST_REFIT)):
+        return True
+    # A big Inbox that was taught before any spam has had nothing to be weighed against.
+    new, old = (np.bincount(some["label"] == SPAM, minlength=2) for some in (lessons, taught))
+    return bool((new > np.maximum(old, len(taught) / 1000)).any())
+
+
+def weigh(held_out: HeldOut, lessons: Lessons, others: Lessons, progress: Progress) -> None:
+    """Fill in the lessons. `others` are those that stay as they are."""
+    sides = np.where(held_out.is_spam, 1, -1)
+    share = np.minimum(_CROWD / held_out.crowding(), 1)
+    weights, doubt = _FIRST_WEIGHT * share, np.zeros(len(lessons))
+    trusted = weights
+    screens = [_Screen(lessons, others, is_line) for is_line in (False, True)]
+    for done in range(_ROUNDS):
+        progress.reach("Learning", done / (_ROUNDS + 1))
+        margins = held_out.margins(trusted)
+        for screen in screens:
+            screen.update(margins, doubt)
+        wanted = _LEAST_WEIGHT * share + sigmoid(_SAFE_MARGIN - _SHARPNESS * sides * np.nan_to_num(margins))
+        wanted = np.where(np.isnan(margins), weights * _ALONE, wanted)
+        weights = weights * (wanted / weights) ** _STEP
+        trusted = weights * (1 - doubt) * (doubt < _SET_ASIDE_ABOVE)
+    progress.reach("Learning", _ROUNDS / (_ROUNDS + 1))
+    lessons["set_aside"] = doubt >= _SET_ASIDE_ABOVE
+    lessons["weight"] = np.ceil(trusted * UNIT_WEIGHT)
+    lessons["category_weight"] = np.ceil(share * UNIT_WEIGHT)
+    lessons["margin"] = held_out.margins(lessons["weight"] / UNIT_WEIGHT)
+
+
+_ALONE = 2.0
+
+
+class _Screen:
+    """Estimates how much of the folders is misfiled, and from that how likely each folder's label is to be wrong."""
+
+    def __init__(self, lessons: Lessons, others: Lessons, is_line: bool) -> None:
+        self._chosen: Flags = lessons["is_line"] == is_line
+        others = spread(others)
+        others = others[(others["is_line"] == is_line) & np.isfinite(others["margin"])]
+        self._known_margins = others["margin"].astype(np.float64)
+        self._is_spam = np.concatenate([lessons["label"][self._chosen], others["label"]]) == SPAM
+        self._is_folder = np.concatenate([lessons["strength"][self._chosen], others["strength"]]) == Strength.FOLDER
+        self._doubt = np.concatenate([np.zeros(self._chosen.sum()), others["set_aside"]])
+        self._misfiled = 0.01
+        self._is_needed = (
+            self._is_folder[: self._chosen.sum()].any()
+            and len(self._is_spam) >= _FEWEST_TO_SCREEN
+            and np.bincount(self._is_spam, minlength=2).min() >= _FEWEST_OF_A_CLASS
+        )
+
+    def update(self, margins: Floats, doubt: Floats) -> None:
+        if not self._is_needed:
+            return
+        margins = np.concatenate([np.nan_to_num(margins[self._chosen]), self._known_margins])
+        some = slice(None, None, len(margins) // 10_000 + 1)
+        for _ in range(3):
+            slope, prior = fit(margins[some], self._is_spam[some], 1 - self._doubt[some], UNTAUGHT)
+            agreement = np.where(self._is_spam, 1, -1) * (slope * margins + prior)
+            self._doubt = sigmoid(np.log(self._misfiled / (1 - self._misfiled)) - agreement) * self._is_folder
+            self._misfiled = min((self._doubt.sum() + 0.1) / (self._is_folder.sum() + 100), 0.2)
+        doubt[self._chosen] = self._doubt[: self._chosen.sum()]

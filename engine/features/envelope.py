@@ -1,0 +1,134 @@
+"""The features of what surrounds the text: headers, sender, links and layout."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from engine.features.folding import fold
+from engine.features.keys import Kind, header_keys, make_keys
+from engine.features.mentions import Mentions
+from engine.features.tokens import DIGIT, DOT, LINES, NAMES, UNBROKEN, Tokens, hash_names, join, styles
+from engine.item import Item
+
+_HEADERS_START, _HEADERS_END = 1500, 3500
+_STYLE_BYTES = 16
+_LINK_HOSTS = 20
+_UNDISCLOSED = re.compile(r"\nto: \W?[uU]ndisclosed")
+_HOST = re.compile(r"://(?:[^\s/@]{0,80}@)?([\w-]{1,63}(?:\.[\w-]{1,63}){1,8})")
+_SECOND_LEVELS = frozenset(("ac", "co", "com", "edu", "go", "gov", "ne", "net", "or", "org"))
+# When a message came says nothing of what it is, though a folder that is emptied monthly makes it seem to.
+_CALENDAR = hash_names("mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec".split())  # noqa: SIM905
+
+
+class Headers:
+    """The words of headers. The first word of each line is the header's name."""
+
+    def __init__(self, items: Sequence[Item]) -> None:
+        self._written = join([fold(_header_window(item.headers)) for item in items])
+        self.tokens = Tokens(self._written.lower(), NAMES)
+        self.hashes = self.tokens.hashes()
+        bounds = self.tokens.line_bounds
+        self.names = np.repeat(bounds[:-1], np.diff(bounds))
+        """For each word, the word that names its header."""
+
+    def mentions(self) -> Iterator[Mentions]:
+        tokens, hashes, rows = self.tokens, self.hashes, self.tokens.texts
+        if not len(tokens):
+            return
+        bounds = tokens.line_bounds
+        names = bounds[:-1][np.diff(bounds) > 0]
+        yield Mentions(make_keys(Kind.HEADER, hashes[names]), rows[names], names)
+
+        is_dotted = tokens.contents & DOT != 0
+        is_zone = (tokens.lengths == 5) & (tokens.bytes.take(tokens.starts) < ord("."))
+        wanted = is_dotted | is_zone | ((tokens.contents & DIGIT == 0) & (tokens.lengths <= 30))
+        wanted[names] = False
+        short = np.flatnonzero(tokens.lengths == 3)
+        wanted[short[np.isin(hashes[short], _CALENDAR)]] = False
+        words = np.flatnonzero(wanted)
+        yield Mentions(header_keys(Kind.HEADER_WORD, hashes[self.names[words]], hashes[words]), rows[words], words)
+        words = np.flatnonzero(wanted & is_dotted)
+        yield Mentions(make_keys(Kind.HOST, hashes[words]), rows[words], words)
+
+        # Programs that send spam write ids, dates and routes in their own ways.
+        styled = Tokens(styles(self._written), UNBROKEN)
+        owners = np.repeat(np.where(np.diff(bounds) > 0, bounds[:-1], -1), np.diff(styled.line_bounds))
+        owners[styled.line_bounds[styled.line_bounds < len(styled)]] = -1
+        words = np.flatnonzero(owners >= 0)
+        owners = owners[words]
+        looks = styled.hashes(np.minimum(styled.lengths, _STYLE_BYTES))[words]
+        yield Mentions(header_keys(Kind.HEADER_STYLE, hashes[owners], looks), rows[owners], owners)
+
+
+class Facts:
+    """Features of one kind that read as they stand, such as `sender: example.com`."""
+
+    def __init__(self, kind: Kind, texts: Iterable[str]) -> None:
+        self.tokens = Tokens(join([fold(text) for text in texts]).lower(), LINES)
+        self.keys = make_keys(kind, self.tokens.hashes())
+
+    def mentions(self) -> Mentions:
+        return Mentions(self.keys, self.tokens.texts, slice(None))
+
+
+def read_facts(items: Sequence[Item], bodies: Sequence[str]) -> list[Facts]:
+    """Sender, links, layout and traits. `bodies` are the parts of the items' bodies that are read."""
+    if not any(item.sender or item.sender_name or item.links or item.markup or not item.is_line for item in items):
+        return []
+    places, layouts = zip(*map(_places_and_layout, items, bodies), strict=True)
+    return [Facts(Kind.PLACE, places), Facts(Kind.LAYOUT, layouts), Facts(Kind.TRAIT, map(_traits, items))]
+
+
+def _header_window(headers: str) -> str:
+    if len(headers) <= _HEADERS_START + _HEADERS_END:
+        return headers
+    return headers[:_HEADERS_START].rpartition("\n")[0] + "\n" + headers[-_HEADERS_END:].partition("\n")[2]
+
+
+def _places_and_layout(item: Item, body: str) -> tuple[str, str]:
+    places, layout = "", ""
+    if "@" in item.sender:
+        places, layout = _host_facts("sender", item.sender.rpartition("@")[2][:100])
+    if name := item.sender or item.sender_name:
+        places += f"sender: {name[:100]}\n"
+    if hosts := _HOST.findall(item.links + "\n" + body):
+        for host in list(dict.fromkeys(hosts))[:_LINK_HOSTS]:
+            place, ending = _host_facts("link", host)
+            places += place
+            layout += ending
+    if item.markup:
+        layout += "layout: " + item.markup.replace("\n", "\nlayout: ")
+    return places, layout
+
+
+@lru_cache(maxsize=1 << 12)
+def _host_facts(label: str, host: str) -> tuple[str, str]:
+    """A host with its owner's domain, and its ending, which says little of who it is."""
+    parts = host.lower().split(".")
+    if parts[-1].isdigit():
+        return f"{label}: {host}\n", f"{label} ending: a number\n"
+    owned = 3 if len(parts) > 2 and len(parts[-1]) == 2 and parts[-2] in _SECOND_LEVELS else 2
+    return f"{label}: {host}\n{label}: {'.'.join(parts[-owned:])}\n", f"{label} ending: .{parts[-1]}\n"
+
+
+def _traits(item: Item) -> str:
+    """The few signs in an envelope that mean the same in everyone's mail."""
+    if item.is_line:
+        return ""
+    traits = []
+    headers = "\n" + item.headers
+    if "\nin-reply-to:" in headers:
+        traits.append("message: answers an earlier one")
+    if "\nreply-to:" in headers and "\nlist-" not in headers:
+        traits.append("message: says where to reply")
+    if "\nreceived:" in headers and ("\nto:" not in headers or _UNDISCLOSED.search(headers)):
+        traits.append("message: names no recipient")
+    if not item.subject:
+        traits.append("message: has no subject")
+    elif item.subject.isupper():
+        traits.append("message: subject in capitals")
+    if item.body[40:200].isupper():
+        traits.append("message: text in capitals")
+    return "\n".join(traits)
