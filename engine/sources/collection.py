@@ -11,7 +11,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xxhash import xxh3_64_hexdigest, xxh3_128
+from xxhash import xxh3_64_hexdigest
 
 from engine.errors import SpamLensError
 from engine.sources import eml, emlx, limits, maildir, mbox, message_files
@@ -50,11 +50,9 @@ class Collection:
         return printable(self.path.name or str(self.path))
 
     def stamp(self) -> str:
-        total = xxh3_128(self.name.encode())
         with self._opened() as (files, _):
-            for file in sorted(files):
-                total.update(ascii(file).encode())
-        return total.hexdigest()
+            lines = sorted(f"{file.directory}/{file.name}/{file.version}/{file.problem}" for file in files)
+        return digest(self.name, "\0".join(lines).encode(errors="surrogatepass"))
 
     def parts(self) -> Iterator[Part]:
         with self._opened() as (files, opener):

@@ -99,7 +99,7 @@ def decode_base64(data: bytes) -> bytes:
     """Base64 that may be unpadded, padded in the middle, or followed by a mailing list's footer."""
     match = _BASE64_LINES.match(data)
     end = match.end() if match and match[0].strip() else len(data)
-    pieces = (b"".join(_BASE64_RUN.findall(piece)) for piece in data[:end].split(b"="))
+    pieces = (b"".join(_BASE64_RUN.findall(piece)) for piece in data[:end].split(b"=", 10_000))
     decoded = b"".join(binascii.a2b_base64(piece[: -1 if len(piece) % 4 == 1 else None] + b"==") for piece in pieces)
     return decoded + b"\n" + data[end:] if end < len(data) else decoded
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from xxhash import xxh3_64_hexdigest
 
 from engine.sources import emlx, limits
-from engine.sources.files import File, FileSource, changed, digest
+from engine.sources.files import HEAD_BYTES, File, FileSource, changed, digest
 from engine.sources.source import Entry, Options, Part
 
 if TYPE_CHECKING:
@@ -56,8 +56,9 @@ def is_message(head: bytes, expected: bool = False) -> bool:
 def read_bounded(file: File) -> bytes:
     """A message file's content; of one past the limit, just enough to show that it is."""
     with file.open() as stream:
-        data = stream.read(limits.MB)
-        return data if len(data) < limits.MB else data + stream.read(limits.MESSAGE_BYTES + 1 - limits.MB)
+        # Reading asks for all its memory first, and most messages are small.
+        data = stream.read(HEAD_BYTES)
+        return data if len(data) < HEAD_BYTES else data + stream.read(limits.MESSAGE_BYTES + 1 - HEAD_BYTES)
 
 
 def parse_file(data: bytes) -> "Parsed":

@@ -80,12 +80,13 @@ def drop_hidden(tree: LexborHTMLParser, sheet: str) -> bool:
 
     def recolours(node: LexborNode) -> bool:
         look = _look_of(node)
-        return bool(look.colour or look.background or node.tag == "a" or (sheet_colours and "class" in node.attrs))
+        return bool(look.colour or look.background or "href" in node.attrs or (sheet_colours and "class" in node.attrs))
 
     hidden = []
-    for node in _hidden_by_sheet(tree, sheet) if "none" in lowered else ():
+    by_sheet = {node.mem_id: node for node in (_hidden_by_sheet(tree, sheet) if "none" in lowered else ())}
+    for node in by_sheet.values():
         if not _look_of(node).displayed:
-            hidden += _text_under(node, lambda _: False)
+            hidden += _text_under(node, lambda child: child.mem_id in by_sheet)
     for node, look in zip(nodes, looks, strict=True):
         if look not in suspect:
             continue
@@ -127,7 +128,7 @@ def _hidden_by_sheet(tree: LexborHTMLParser, sheet: str) -> list[LexborNode]:
                 hiding += [name.strip() for name in openers[-1].split(",")]
         depth = max(depth - 1, 0)
     chosen = [name for name in hiding if _SIMPLE_SELECTOR.fullmatch(name) and name not in showing][:_HIDING_RULES]
-    return tree.css(",".join(chosen))[:500] if chosen else []
+    return tree.css(",".join(chosen)) if chosen else []
 
 
 def _look_of(node: LexborNode) -> _Look:

@@ -21,8 +21,12 @@ _BREAKS = (
 )
 _NOT_TEXT = ("script", "style", "title", "iframe", "noembed", "noframes", "xml")
 _STYLING = frozenset(("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"))
-_STYLING_EDGES = _STYLING | {f"/{tag}" for tag in _STYLING}
-_OPEN_STYLING_TAGS = 60
+_REPEATED_TAGS = 500_000
+_REPEATED_CHARACTERS = 200 * limits.MB
+_SMALL_PAGE = 60_000
+_CROWDED_TAG = re.compile(
+    r"""<[a-zA-Z][^\s/>]{0,100}+(?:[\s/]*+[^\s/>=]{1,200}+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+){500}"""
+)
 _TAG = re.compile(r"<(/?[a-zA-Z][a-zA-Z0-9:]{0,15})")
 _COMMENT = re.compile(r"<!--([^<>{\[]*+)>")
 
@@ -40,8 +44,12 @@ def read_html(html: str) -> Page:
         del pieces[limits.HTML_TAGS : -limits.HTML_TAGS - 1]
     written = pieces[1::2]
     tags = dict.fromkeys(map(str.lower, dict.fromkeys(written)))
-    pieces[1::2] = map(_unstyled if _leaves_styling_open(written) else _opening, written)
-    tree = LexborHTMLParser("".join(pieces))
+    pieces[1::2] = map(_unstyled if _could_multiply(written, len(html)) else _opening, written)
+    source = "".join(pieces)
+    if len(source) > _SMALL_PAGE:
+        # Its time also grows with the square of one tag's attributes.
+        source = _CROWDED_TAG.sub("<span>", source)
+    tree = LexborHTMLParser(source)
     root = tree.root
     if root is None:
         return Page("", [], [])
@@ -74,17 +82,13 @@ def _unstyled(written: str) -> str:
     return f"<{written.removesuffix(name)}span" if name.lower() in _STYLING else _opening(written)
 
 
-def _leaves_styling_open(written: list[str]) -> bool:
-    """The parser repeats each unclosed styling tag in each later paragraph, so its memory grows with the square."""
-    if len(written) < 1000:
-        return False
-    open_now = dict.fromkeys(_STYLING, 0)
-    for name in filter(_STYLING_EDGES.__contains__, map(str.lower, written)):
-        tag = name.lstrip("/")
-        open_now[tag] = max(open_now[tag] + (1 if tag == name else -1), 0)
-        if open_now[tag] > _OPEN_STYLING_TAGS:
-            return True
-    return False
+def _could_multiply(written: list[str], size: int) -> bool:
+    """The parser repeats each unclosed styling tag in each later paragraph, which could take gigabytes."""
+    count = len(written)
+    if count * size > _REPEATED_CHARACTERS:
+        return True
+    may_be_many = count * count > _REPEATED_TAGS
+    return may_be_many and count * sum(map(_STYLING.__contains__, map(str.lower, written))) > _REPEATED_TAGS
 
 
 def _hides_in_comments(html: str) -> bool:

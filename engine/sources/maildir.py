@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from engine.sources.listing import MAILDIR_HOLDERS
@@ -22,6 +23,7 @@ def split_name(name: str) -> tuple[str, str]:
     return (name[: match.start()], match[1]) if match else (name, "")
 
 
+@lru_cache(maxsize=256)
 def marks_of(flags: str) -> int:
     return ("F" in flags) * Mark.STARRED.value | ("R" in flags) * Mark.ANSWERED.value
 

@@ -29,7 +29,7 @@ _SEPARATOR = re.compile(
 _FROM_LINE = re.compile(rb"\nFrom ")
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
-_CONTENT_LENGTH = re.compile(rb"\nContent-[Ll]ength: *(\d{1,9})\s")
+_LENGTH_OR_BLANK_LINE = re.compile(rb"\n(?:\n|\r\n|Content-[Ll]ength: *(\d{1,9})\s)")
 _LINE_ENDS = re.compile(rb"[\r\n]{0,4}")
 
 
@@ -107,9 +107,11 @@ class Splitter:
         end = self._next_separator(start)
         if end is None or end == len(self._buffer):
             return end
-        blank = _BLANK_LINE.search(self._buffer, start, end)
-        stated = blank and _CONTENT_LENGTH.search(self._buffer, start, blank.end())
-        if blank and stated and end < (after := blank.end() + int(stated[1])) <= start + limits.MESSAGE_BYTES:
+        stated = _LENGTH_OR_BLANK_LINE.search(self._buffer, start, end)
+        if not (stated and stated[1]):
+            return end
+        blank = _BLANK_LINE.search(self._buffer, stated.start(), end)
+        if blank and end < (after := blank.end() + int(stated[1])) <= start + limits.MESSAGE_BYTES:
             # A length is often stale, so it counts only if it leads exactly to a separator or to the end.
             self._holds(after + _LOOKAHEAD)
             gap = _LINE_ENDS.match(self._buffer, after)

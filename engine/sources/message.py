@@ -94,7 +94,7 @@ def describe(content: Content) -> tuple[str, str, str]:
     texts, links, facts = [], [], content.facts
     tags = 0
     for text, is_html in content.texts:
-        if is_html and tags < 5 * limits.HTML_TAGS:
+        if is_html and tags < limits.HTML_TAGS:
             tags += text.count("<") if len(content.texts) > 1 else 0
             text, page_links, page_facts = read_html(text)
             links += page_links

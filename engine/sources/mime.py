@@ -53,8 +53,7 @@ class Content:
 def read_content(first: Mapping[str, str], body: bytes) -> Content:
     """Read a body, given its message's headers."""
     declared, encoding = first.get("content-type", ""), first.get("content-transfer-encoding", "")
-    # The fast parser drops any byte above 127 that it finds in quoted-printable text.
-    if HAS_FAST_PARSER and declared[:9].lower() == "multipart" and (body.isascii() or not _QUOTED.search(body)):
+    if HAS_FAST_PARSER and declared[:9].lower() == "multipart" and _suits_fast_parser(body):
         head = f"Content-Type: {declared}\nContent-Transfer-Encoding: {encoding}\n\n".encode("latin-1")
         content = Content()
         try:
@@ -67,6 +66,19 @@ def read_content(first: Mapping[str, str], body: bytes) -> Content:
     content = Content()
     _collect(_TolerantNode(first, body), content, 0)
     return content
+
+
+def _suits_fast_parser(body: bytes) -> bool:
+    """It holds all parts at once, however many, and drops any byte above 127 from quoted-printable text."""
+    return len(body) <= limits.MB and (body.isascii() or not _QUOTED.search(body))
+
+
+def _ends_of(data: bytes, size: int) -> bytes:
+    """About `size` bytes, half from the start and half from the end, in whole lines if there are lines."""
+    if len(data) <= size:
+        return data
+    start, end = data[: size // 2], data[-size // 2 :]
+    return (start.rpartition(b"\n")[0] or start) + b"\n" + (end.partition(b"\n")[2] or end)
 
 
 def _collect(node: _Node, content: Content, depth: int, shown: bool = True) -> None:
@@ -109,10 +121,7 @@ def _richness(node: _Node) -> int:
 
 
 def _add_text(node: _Node, is_html: bool, content: Content) -> None:
-    data = node.content or b""
-    if len(data) > limits.TEXT_BYTES:
-        half = limits.TEXT_BYTES // 2
-        data = data[:half].rpartition(b"\n")[0] + b"\n" + data[-half:].partition(b"\n")[2] or data[:half]
+    data = _ends_of(node.content or b"", limits.TEXT_BYTES)
     match = None
     for name, values in node.headers.items():
         if name.lower() == "content-type":
@@ -153,7 +162,8 @@ class _TolerantNode:
 
     @property
     def content(self) -> bytes:
-        return damaged.decode_transfer(self._body, self._first.get("content-transfer-encoding", "").lower())
+        encoding = self._first.get("content-transfer-encoding", "").lower()
+        return damaged.decode_transfer(_ends_of(self._body, 2 * limits.TEXT_BYTES), encoding)
 
     @property
     def children(self) -> list["_TolerantNode"]:

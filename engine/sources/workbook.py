@@ -51,6 +51,8 @@ def read_sheets(file: File) -> dict[str, Rows]:
     except calamine.PasswordError as error:
         raise SpamLensError(f"{file.name} is protected by a password; save a copy without one.") from error
     except calamine.CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise SpamLensError(f"{file.name} has cells too far apart to read; delete the stray ones.") from error
         raise SpamLensError(f"{file.name} is not mail or a workbook that can be read.") from error
     return {name: partial(_rows, sheet) for name, sheet in sheets.items() if sheet.height}
 

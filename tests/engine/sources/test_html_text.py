@@ -65,6 +65,11 @@ def test_links_and_images_are_listed():
 
 
 def test_a_page_of_unclosed_tags_keeps_its_start_and_its_end():
-    styling = "".join(f"<b id={n}>" for n in range(30_000))
+    styling = "".join(f"<b id={n}><!--</b>-->" for n in range(30_000))
     text = read_html(f"first<p>{styling}{'<p>x' * 30_000}<p>last").text
     assert (text[:5], text[-4:]) == ("first", "last")
+
+
+def test_a_tag_with_endless_attributes_does_not_stop_the_rest_being_read():
+    attributes = " ".join(f"a{n}=1" for n in range(300_000))
+    assert read_html(f"<p {attributes}>x<p>last").text.endswith("last")

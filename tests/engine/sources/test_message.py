@@ -164,6 +164,12 @@ def test_endless_nesting_is_a_row_with_a_reason():
     assert "nested" in parsed.problem
 
 
+def test_endless_parts_are_a_row_with_a_reason():
+    parsed = parse_message(multipart(*[b"\nword"] * 200_000))
+    assert parsed.item.body.startswith("word")
+    assert "more than 2,000 parts" in parsed.problem
+
+
 def test_text_without_headers_is_a_row_with_a_reason():
     parsed = parse_message(b"only some words")
     assert (parsed.item.body, parsed.problem) == ("only some words", "It has no headers.")
