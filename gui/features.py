@@ -4,7 +4,7 @@ from gui.frame import standard
 from gui.mail import views
 from gui.profile import menu as profile
 from gui.sources import opening, tree, watcher
-from gui.steering import categories, rules, words
+from gui.steering import categories, caution, rules, words
 
 FEATURES = (
     views.install,
@@ -15,5 +15,6 @@ FEATURES = (
     words.install,
     rules.install,
     categories.install,
+    caution.install,
     profile.install,
 )

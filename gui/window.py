@@ -55,7 +55,7 @@ class Window(QMainWindow):
         self.mail = MailPage(session, self.remembered)
         self.page: Page = self.mail
         self._pages = QStackedWidget()
-        self._is_restoring = False
+        self._expects_mail = False
         self._arrange()
         self.labels = LabelActions(self.menus, lambda: self.page)
         self._connect()
@@ -67,7 +67,6 @@ class Window(QMainWindow):
         """Bring back the sources of last time, open these, and then look for new mail."""
 
         def go_on() -> None:
-            self._is_restoring = False
             known = self.session.triage.sheet.catalog.sources
             for path in paths:
                 self.sources.open(path)
@@ -75,9 +74,8 @@ class Window(QMainWindow):
                 self.sources.refresh(source.record.id)
             self.session.catch_up()
 
-        self._is_restoring = bool(paths) or any(known.shown for known in self.session.triage.sources.remembered())
+        self._expect_mail(bool(paths) or any(known.shown for known in self.session.triage.sources.remembered()))
         self.sources.restore(go_on)
-        self._follow_sheet()
 
     def show_page(self, page: Page) -> None:
         if self._pages.indexOf(page) < 0:
@@ -160,7 +158,8 @@ class Window(QMainWindow):
         self.session.sheet_changed.connect(self._follow_sheet)
         self.session.titled_job_queued.connect(self._follow_page)
         self.session.acted.connect(self._follow_page)
-        self.sources.rested.connect(self._follow_sheet)
+        self.sources.opening.connect(lambda: self._expect_mail(True))
+        self.sources.rested.connect(lambda: self._expect_mail(self._expects_mail and self.sources.is_reading()))
         self.sidebar.chosen.connect(lambda: self.page.take_focus())
         search.textChanged.connect(lambda text: self.page.search(text))
         search.left.connect(lambda: self.page.take_focus())
@@ -179,8 +178,12 @@ class Window(QMainWindow):
         if select_all := getattr(self.focusWidget(), "selectAll", None):
             select_all()
 
+    def _expect_mail(self, is_coming: bool) -> None:
+        self._expects_mail = is_coming
+        self._follow_sheet()
+
     def _has_mail(self) -> bool:
-        return bool(self.session.sheet.catalog.sources) or self._is_restoring
+        return bool(self.session.sheet.catalog.sources) or self._expects_mail
 
     def _follow_sheet(self) -> None:
         fitting = self.mail if self._has_mail() else self.welcome

@@ -1,6 +1,6 @@
 """The main page: the list, the message under it, and the evidence beside both."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QVBoxLayout
 
 from engine.bayes.review import labelling_pays
@@ -22,6 +22,8 @@ from gui.work.session import Session
 
 
 class MailPage(Page):
+    labelling_pays_changed = Signal(bool)
+
     def __init__(self, session: Session, layout: Layout) -> None:
         super().__init__(session)
         self.heading = Heading()
@@ -85,23 +87,28 @@ class MailPage(Page):
                 return labelling_pays(learner.lessons)
 
         def take(pays: bool) -> None:
-            self._labelling_pays = pays
+            if pays != self._labelling_pays:
+                self._labelling_pays = pays
+                self.labelling_pays_changed.emit(pays)
             self._describe()
 
-        self._describe()
         if self.listing.scope.is_review:
             self._advice.replace(ask, take)
+            self._describe()
+        else:
+            self._advice.drop()
+            take(True)
 
     def _describe(self) -> None:
         scope, search = self.listing.scope, self.listing.search
         listed, selected = len(self.table.listed.rows), len(self.table.selected())
         size = f"{selected:,} of {listed:,} selected" if selected > 1 else counted(listed)
-        if not scope.is_review:
-            self.heading.say(scope.title, size, "matching your search" if search else scope.hint)
-        elif self._labelling_pays:
-            self.heading.say(scope.title, scope.hint)
+        if scope.is_review:
+            search = ""
+            self.heading.say(scope.title, scope.hint if self._labelling_pays else "More answers would teach little.")
         else:
-            self.heading.say(scope.title, "✓ You can stop here: your latest answers taught the model little.")
+            self.heading.say(scope.title, size, "matching your search" if search else scope.hint)
         self.table.placeholder = "Nothing matches your search. Esc clears it." if search else scope.when_empty
         self.table.horizontalHeader().setSectionsClickable(not scope.is_review)
+        self.table.horizontalHeader().setSortIndicatorShown(not scope.is_review)
         self._sort_again.setVisible(self.listing.is_out_of_order)

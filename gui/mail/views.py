@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QObject
 
 from engine.rows import views
@@ -15,7 +14,7 @@ from gui.widgets.text import Choice
 from gui.window import Window
 
 _SCOPES = {
-    "all": ("inbox", Scope("All")),
+    "all": ("inbox", Scope("All", when_empty="")),
     "review": (
         "review",
         Scope(
@@ -61,6 +60,7 @@ class _Views(QObject):
         self._groups: GroupsPage | None = None
         window.session.sheet_changed.connect(self._count)
         window.session.acted.connect(self._report)
+        window.mail.labelling_pays_changed.connect(self._advise)
         self._count()
 
     def _count(self) -> None:
@@ -78,6 +78,14 @@ class _Views(QObject):
         self._groups = self._groups or GroupsPage(self._window)
         self._window.show_page(self._groups)
 
+    def _advise(self, pays: bool) -> None:
+        window = self._window
+        if pays:
+            window.notices.withdraw("review")
+        else:
+            text = "You can stop here: your latest answers taught the model little. What it cannot tell is in Unsure."
+            window.notices.post("review", text, ("Show Unsure", partial(window.sidebar.go, "unsure")))
+
     def _report(self, change: Change) -> None:
         """Say what an action did; and again, with how many rows it flipped, once they are all rescored."""
         window, sheet = self._window, self._window.session.sheet
@@ -85,7 +93,7 @@ class _Views(QObject):
         text = str(change)
         choices: list[Choice] = []
         if change.title and sheet.complete and len(sheet):
-            flipped = np.count_nonzero(sheet.changed)
+            flipped = views.count(sheet, View.CHANGED)
             text += f" · {counted(flipped, 'other') if flipped else 'no others'} changed"
             if flipped:
                 choices.append(("Show", partial(window.sidebar.go, "changed")))

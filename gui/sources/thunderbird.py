@@ -34,7 +34,8 @@ class ThunderbirdDialog(Dialog):
     def __init__(self, window: Window, found: Found) -> None:
         text = "Choose a whole profile or one folder. SpamLens only reads it, so Thunderbird can stay open."
         super().__init__(window, "Open Thunderbird mail", text, width=520)
-        self.tree = named(QTreeWidget(columnCount=2, headerHidden=True), "Profiles and folders")
+        self.tree = named(QTreeWidget(columnCount=2), "Profiles and folders")
+        self.tree.setHeaderHidden(True)
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.setMinimumHeight(280)
@@ -48,7 +49,7 @@ class ThunderbirdDialog(Dialog):
         accept = self.add_buttons("Open")
         self.tree.currentItemChanged.connect(lambda item: accept.setEnabled(bool(item and item.data(0, _PATH))))
         self.tree.setCurrentIndex(self.tree.model().index(0, 0))
-        self.accepted.connect(lambda: window.sources.open(self.tree.currentItem().data(0, _PATH)))
+        self.accepted.connect(lambda: window.sources.open(self.tree.currentIndex().siblingAtColumn(0).data(_PATH)))
 
 
 def _level(levels: dict[str, QTreeWidgetItem], name: str) -> QTreeWidgetItem:

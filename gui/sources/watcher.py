@@ -1,5 +1,6 @@
 """Brings in new mail when a source's files change."""
 
+import sys
 from contextlib import suppress
 from functools import partial
 
@@ -14,7 +15,7 @@ from gui.window import Window
 # A delivery is several writes in quick succession.
 SETTLING_MS = 1000
 # On macOS each watch holds a file open, and a process may hold few.
-_MOST_PATHS = 100
+_MOST_PATHS = 100 if sys.platform == "darwin" else 2000
 
 
 class _Watcher(QObject):

@@ -32,7 +32,8 @@ class CategoryDialog(Dialog):
         usual = (max(choices.categories, default=FIRST_CATEGORY - 1) + 1 - FIRST_CATEGORY) % len(CATEGORY_COLOURS)
         swatches = QHBoxLayout()
         for place, (colour, name) in enumerate(zip(CATEGORY_COLOURS, _COLOUR_NAMES, strict=True)):
-            swatch = named(QRadioButton(toolTip=name), name)
+            swatch = named(QRadioButton(), name)
+            swatch.setToolTip(name)
             swatch.setStyleSheet(
                 f"::indicator {{ width: 22px; height: 22px; border-radius: 13px; border: 2px solid {colour};"
                 f" background: {colour}; }} ::indicator:focus {{ border-color: palette(text); }}"

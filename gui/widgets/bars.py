@@ -58,9 +58,13 @@ class EvidenceBars(QAbstractScrollArea):
 
     def show_evidence(self, evidence: Evidence | None, toward: Side | None = None, against: Side | None = None) -> None:
         """The sides are Spam and OK unless given."""
-        self.evidence, self._given_sides, self._expanded = evidence, (toward, against), False
+        words = [{bar.word for bar in each.bars} if each else None for each in (self.evidence, evidence)]
+        self.evidence, self._given_sides = evidence, (toward, against)
         self._point(-1)
-        self.verticalScrollBar().setValue(0)
+        # After a retrain the same words come again, and the user keeps their place among them.
+        if words[0] != words[1]:
+            self._expanded = False
+            self.verticalScrollBar().setValue(0)
         self._arrange()
 
     def as_text(self) -> str:
@@ -81,7 +85,7 @@ class EvidenceBars(QAbstractScrollArea):
         theme, (toward, against) = colours(), self._sides()
         width = self.viewport().width()
         figure_width = self.fontMetrics().horizontalAdvance("−00.00") + 4
-        left, right = round(width * 0.46), width - figure_width - _MARGIN - 4
+        left, right = round(width * 0.5), width - figure_width - _MARGIN - 4
         axis, reach = (left + right) // 2, (right - left) // 2
         # Sums can dwarf every word, so they do not set the scale; a sum that is too long ends in an arrow.
         scale = max(_SMALLEST_SCALE, *(abs(line.pull) for line in self.lines if line.kind in ("word", "prior")))

@@ -109,8 +109,9 @@ def measure(kind, arguments, work):
         teach_half(source, taught, arguments.labels.read_text().split() if arguments.labels else None)
     figures = {}
     shutil.rmtree(scratch, ignore_errors=True)
-    drive("new", scratch, source, figures)
-    shutil.rmtree(scratch)
+    for scenario in ("new", "interrupted"):
+        drive(scenario, scratch, source, figures)
+        shutil.rmtree(scratch)
     shutil.copytree(taught, scratch)
     drive("known", scratch, source, figures)
     return figures

@@ -24,6 +24,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer  # noqa: E402
 from PySide6.QtGui import QKeySequence  # noqa: E402
 from PySide6.QtTest import QTest  # noqa: E402
 
+sys.excepthook = sys.__excepthook__
 session, mail, table = window.session, window.mail, window.mail.table
 STALL = "Longest stall of the event loop"
 figures = {STALL: 0}
@@ -40,7 +41,9 @@ def until(condition):
 
 def timed(act, *conditions):
     """Milliseconds from the action to each condition in turn."""
-    until(session.is_settled)
+    if not window.isActiveWindow():
+        window.activateWindow()
+    until(lambda: session.is_settled() and window.isActiveWindow())
     start, times = time.perf_counter(), []
     act()
     for condition in conditions:
@@ -97,13 +100,17 @@ def new_source():
     timed(window.sources.refresh_all, session.is_settled)
 
 
+def interrupted():
+    window.sources.open(source)
+    pause = time.monotonic() + 2
+    until(lambda: time.monotonic() > pause)
+
+
 def known_source():
     watch_for_stalls()
     until(lambda: len(table.listed.rows) and is_listed())
     figures["Launch with a known source to the full list"] = since_launch()
     until(session.is_settled)
-    window.activateWindow()
-    until(window.isActiveWindow)
     count = len(table.listed.rows)
 
     table.select(count * 3 // 4)
@@ -137,10 +144,10 @@ def known_source():
     assert session.sheet.standing.taught != before
     figures["Undo that"] = timed(lambda: press("Ctrl+Z"), is_rescored)
     assert session.sheet.standing.taught == before
+    until(session.is_settled)
 
 
 until(lambda: window.windowHandle().isExposed())
-{"new": new_source, "known": known_source}[scenario]()
-until(session.is_settled)
+{"new": new_source, "interrupted": interrupted, "known": known_source}[scenario]()
 print(json.dumps(figures | {"quit at": time.time()}), flush=True)
 window.close()

@@ -1,0 +1,83 @@
+"""Cautious, Balanced or Strict, with what each would have done to the user's own labelled mail."""
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+from PySide6.QtWidgets import QRadioButton, QVBoxLayout
+
+from engine.bayes.lesson import OK, SPAM
+from engine.bayes.model import thresholds
+from engine.bayes.settings import Caution
+from engine.progress import Progress
+from engine.teaching.labelling import Change, counted
+from engine.verdict import Verdict, percent
+from gui.look.theme import font
+from gui.widgets.dialogs import Dialog
+from gui.widgets.text import label
+from gui.window import Window
+
+Outcomes = dict[Caution, NDArray[np.intp]]
+"""For each setting, how many OK and how many spam items would have had each verdict."""
+
+_PURPOSES = {
+    Caution.CAUTIOUS: "Risks the least good mail",
+    Caution.BALANCED: "The default",
+    Caution.STRICT: "Catches the most spam",
+}
+
+
+class CautionDialog(Dialog):
+    def __init__(self, window: Window) -> None:
+        super().__init__(window, "How sure should the model be?", "Trying each setting on your labels…", width=560)
+        self._session = session = window.session
+        self.choices = {caution: QRadioButton(caution.title()) for caution in Caution}
+        self._results = {caution: label() for caution in Caution}
+        for caution, choice in self.choices.items():
+            choice.setFont(font(1.0, 600))
+            choice.setChecked(caution == session.sheet.standing.choices.settings.caution)
+            low, high = map(percent, thresholds(caution))
+            notes = QVBoxLayout()
+            notes.setContentsMargins(24, 0, 0, 4)
+            notes.setSpacing(3)
+            notes.addWidget(label(f"{_PURPOSES[caution]}. Spam from {high}, OK up to {low}.", "muted"))
+            notes.addWidget(self._results[caution])
+            self.body.addSpacing(12)
+            self.body.addWidget(choice)
+            self.body.addLayout(notes)
+        self.body.setSpacing(3)
+        self.add_buttons("Apply")
+        next(choice for choice in self.choices.values() if choice.isChecked()).setFocus()
+        self.accepted.connect(self._apply)
+        self.finished.connect(session.questions.drop)
+        session.questions.replace(self._try_each, self._show)
+
+    def _try_each(self, progress: Progress) -> Outcomes:
+        with self._session.triage.learner(progress) as learner:
+            return {caution: learner.model.outcomes(learner.lessons, caution) for caution in Caution}
+
+    def _show(self, outcomes: Outcomes) -> None:
+        good, spam = outcomes[Caution.BALANCED].sum(axis=1).tolist()
+        if not good + spam:
+            self.text.setText("Once you have labelled some mail, this shows what each setting would have done to it.")
+            return
+        self.text.setText(f"Tried on the {good:,} good and {spam:,} spam that you labelled, each judged as if unseen.")
+        for caution, counts in outcomes.items():
+            self._results[caution].setText(
+                f"{counted(counts[OK, Verdict.SPAM], 'good message')} called Spam  ·  "
+                f"{counts[SPAM, Verdict.SPAM]:,} spam caught  ·  {counts[SPAM, Verdict.OK]:,} called OK  ·  "
+                f"{counts[:, Verdict.UNSURE].sum():,} Unsure"
+            )
+
+    def _apply(self) -> None:
+        triage = self._session.triage
+        caution = next(caution for caution, choice in self.choices.items() if choice.isChecked())
+
+        def configure(_: Progress) -> Change:
+            return triage.configure(replace(triage.sheet.standing.choices.settings, caution=caution))
+
+        if caution != self._session.sheet.standing.choices.settings.caution:
+            self._session.act(configure)
+
+
+def install(window: Window) -> None:
+    window.menus.add("Tools", "&Caution…", lambda: CautionDialog(window).open(), ["Ctrl+,"], section=1)
