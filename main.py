@@ -17,9 +17,9 @@ def main() -> int:
         if arguments.command:
             arguments.command(arguments)
             return 0
-        from gui import app
+        from gui.app import run as run_window
 
-        return app.run(arguments.paths, arguments.profile, not arguments.no_starter)
+        return run_window(arguments.paths, arguments.profile, not arguments.no_starter)
 
     return reporting_errors(run, arguments.profile)
 

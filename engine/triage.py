@@ -153,12 +153,14 @@ class Triage:
             edits = choices.settings_edit(settings) if settings != learner.choices.settings else {}
             return self._edit("Changed the settings", edits)
 
-    def add_category(self, name: str) -> Change:
+    def add_category(self, name: str, colour: str | None = None) -> Change:
         """Afterwards, `sheet.standing.choices.find_label(name)` gives its label."""
         with self._writing(Progress()) as learner:
-            _, edits = learner.choices.labels_for([name])
+            [label], edits = learner.choices.labels_for([name])
             if not edits:
                 raise SpamLensError(f"The name {name!r} is taken.")
+            if colour:
+                edits = choices.category_edit(label, learner.choices.checked_category(label, name, colour))
             learner.history.begin(title := f"Added the category {name.strip()}", edits)
             return Change(title)
 

@@ -6,7 +6,8 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bayes.lesson import NO_LABEL
+from engine.bayes.lesson import NO_LABEL, SPAM
+from engine.cleanup.journal import Journal
 from engine.commands.opening import open_profile
 from engine.commands.terminal import say, showing_progress
 from engine.errors import SpamLensError
@@ -31,6 +32,10 @@ def run(arguments: Namespace) -> None:
             rows = np.flatnonzero(np.isin(catalog.ids, ids))
             change = triage.label(catalog, rows, NO_LABEL if arguments.remove else arguments.name, progress)
         say(str(change))
+        if not arguments.remove and triage.sheet.standing.choices.find_label(arguments.name) != SPAM:
+            away = [move.item for move in Journal(triage.profile).quarantined(ids.tolist())]
+            for text in format_ids(ids[np.isin(ids, away)]):
+                say(f"{text} is in quarantine; `spamlens cleanup --back {text}` moves it back.")
 
 
 def _catalog_with(ids: NDArray[np.int64], library: Library, progress: Progress) -> Catalog:

@@ -1,12 +1,14 @@
 """How commands open the profile and their sources."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from functools import partial
 
 import numpy as np
 
 from engine.commands.terminal import warn
 from engine.progress import Progress
 from engine.rows.catalog import Catalog, OpenSource
+from engine.rows.reader import is_account
 from engine.sources.source import Options
 from engine.teaching.labelling import counted
 from engine.triage import Triage
@@ -33,7 +35,12 @@ def open_profile(arguments: Namespace) -> Triage:
 
 
 def open_path(triage: Triage, path: str, arguments: Namespace, progress: Progress) -> OpenSource:
-    source = triage.sources.open(path, progress, list_options(arguments), shown=False)
+    read = partial(triage.sources.open, path, progress, list_options(arguments), shown=False)
+    if is_account(path):
+        from engine.commands.password import with_password
+
+        read = partial(with_password, triage.sources, read)
+    source = read()
     if source.problems:
         rows = Catalog([source])
         first = int(np.argmax(rows.has_problem))

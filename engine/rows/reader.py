@@ -27,7 +27,7 @@ _IDLE_WORKER_SECONDS = 5
 
 
 class _Manifest(msgspec.Struct):
-    """Which blocks made up the source when it was last read to its end."""
+    """Which blocks made up the source when it was last read."""
 
     signature: str | None
     blocks: list[str]
@@ -63,7 +63,7 @@ class Reader:
         return open_source(Path(self.location), self._options)
 
     def last_read(self) -> Iterator[Block]:
-        """The blocks of the last complete reading that the cache still has. The source is not touched."""
+        """The blocks of the last reading that the cache still has. The source is not touched."""
         for name in self._manifest().blocks:
             if name.endswith(VERSION) and (block := self._load(self._folder / name)) is not None:
                 yield block
@@ -87,10 +87,15 @@ class Reader:
                 write_block(path, part.read())
                 block = self._load(path)
             names.append(path.name)
+            if not before.blocks:
+                # What a first reading has got so far is there after a kill, also without a connection.
+                self._save(_Manifest(None, names))
             if block:
                 yield block
             progress.reach("Reading", part.reach)
-        self._save(_Manifest(signature, names), keep={*names, *before.blocks})
+        self._save(_Manifest(signature, names))
+        # Blocks of the reading before stay, because a window may still show them.
+        self._prune(keep={*names, *before.blocks})
 
     def erase(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -158,11 +163,12 @@ class Reader:
         except (OSError, ValueError):
             return _Manifest(None, [])
 
-    def _save(self, manifest: _Manifest, keep: set[str]) -> None:
-        """Blocks of the reading before stay, because a window may still show them."""
+    def _save(self, manifest: _Manifest) -> None:
         make_private_folder(self._folder)
         with replacing(self._folder / "manifest", durable=False) as draft:
             draft.write_bytes(msgspec.json.encode(manifest))
+
+    def _prune(self, keep: set[str]) -> None:
         for file in self._folder.iterdir():
             if file.suffix in (".rows", ".words", ".text") and file.stem not in keep:
                 with suppress(OSError):
