@@ -218,8 +218,8 @@ def _kind_of(listed: Listed, opener: Opener) -> str:
         head = file.head(_SMALL_FILE)
     except SpamLensError:
         return _MAILBOX  # Reading it fails again, which makes a row that names the cause.
-    start = first_separator(head)
-    is_named_mailbox = file.plain_name.suffix.lower() in (".mbox", ".mbx")
+    is_named_mailbox = mbox.is_named_mbox(file)
+    start = first_separator(head, is_named_mailbox)
     if start is None:
         is_message = emlx.is_emlx(head) or eml.is_message(head, expected=True)
         return _MESSAGE if is_message else _MAILBOX if is_named_mailbox else _OTHER
@@ -231,7 +231,7 @@ def _kind_of(listed: Listed, opener: Opener) -> str:
 def _mailbox_parts(listed: Listed, opener: Opener, folders: tuple[Folder, ...]) -> Iterator[Part]:
     try:
         file = opener(listed.relative)
-        if first_separator(file.head()) is None:
+        if first_separator(file.head(), expected=True) is None:
             raise SpamLensError(f"{file.name} is not an mbox; try opening it on its own.")
         yield from mbox.parts_of(file, folders, f"{maildir.path_to_place(listed.relative)}|")
     except SpamLensError as error:

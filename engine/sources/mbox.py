@@ -16,32 +16,33 @@ from engine.sources.folders import own_folders
 from engine.sources.mbox_splitter import Batch, Splitter, first_separator, has_bare_returns
 from engine.sources.source import Entry, Folder, Options, Part
 
+_SUFFIXES = (".mbox", ".mbx")
 _QUOTED_FROM = re.compile(rb"\n>(>*From )")
 _MAY_BE_QUOTED = re.compile(rb">From ")  # Twice as fast as `in`, on mail.
 _FROM = re.compile(rb"^(>*From )", re.MULTILINE)
 
 
 def recognise(file: File, head: bytes, options: Options) -> "Mbox | None":
-    return None if first_separator(head) is None else Mbox(file)
+    return None if first_separator(head, is_named_mbox(file)) is None else Mbox(file)
+
+
+def is_named_mbox(file: File) -> bool:
+    return file.plain_name.suffix.lower() in _SUFFIXES
 
 
 class Mbox(FileSource):
     def parts(self) -> Iterator[Part]:
-        name = Mbox.folder_name(self.file)
-        return parts_of(self.file, own_folders(name))
+        name = self.file.plain_name
+        return parts_of(self.file, own_folders(printable(name.stem if is_named_mbox(self.file) else name.name)))
 
     def originals(self, places: Sequence[str]) -> Iterator[bytes | None]:
         return originals_of(self.file, places)
-
-    @staticmethod
-    def folder_name(file: File) -> str:
-        return printable(file.plain_name.name).removesuffix(".mbox").removesuffix(".mbx")
 
 
 def parts_of(file: File, folders: tuple[Folder, ...], prefix: str = "") -> Iterator[Part]:
     """The parts of one mbox. A place is `prefix`, then the message's offset, length and digest."""
     head, size = file.head(), file.size()
-    start = first_separator(head)
+    start = first_separator(head, expected=True)
     if start is None:
         raise changed(file.name)
     chunks = file.chunks(start)
@@ -101,8 +102,8 @@ def _entries(batch: Batch, folders: tuple[Folder, ...], prefix: str) -> list[Ent
 
 def _unwrap(stored: bytes) -> bytes:
     """A message without what the mbox added: the separator, the blank line after it, and the quoting."""
-    start = stored.find(b"\n") + 1
-    blank = b"\r\n" if stored[start - 2 : start] == b"\r\n" else b"\n"
+    start = stored.find(b"\n") + 1 if stored.startswith(b"From ") else 0
+    blank = b"\r\n" if stored.endswith(b"\r\n", 0, start) else b"\n"
     message = stored[start : -len(blank) if stored.endswith(b"\n" + blank) else None]
     # One unquoted "From " line shows that the writer did not quote, so any ">From " is the sender's own.
     if _MAY_BE_QUOTED.search(message) and b"\nFrom " not in message:

@@ -46,13 +46,19 @@ def has_bare_returns(head: bytes) -> bool:
     return b"\n" not in head and b"\r" in head
 
 
-def first_separator(head: bytes) -> int | None:
-    """Where the first message starts, or None if this is not the start of an mbox."""
+def first_separator(head: bytes, expected: bool = False) -> int | None:
+    """Where the first message starts, or None if this is not the start of an mbox.
+
+    If the first message is damaged, a later separator will do, provided that there is reason to expect an mbox.
+    """
     if has_bare_returns(head):
         head = head.replace(b"\r", b"\n")
     preamble = _PREAMBLE.match(head)
     start = preamble.end() if preamble else 0
-    return start if _SEPARATOR.match(head[start:]) else None
+    candidates = [start]
+    if expected or head.startswith(b"From ", start):
+        candidates += (line.start() + 1 for line in _FROM_LINE.finditer(head))
+    return start if any(_SEPARATOR.match(head[at:]) for at in candidates) else None
 
 
 class Splitter:

@@ -91,6 +91,13 @@ def test_a_broken_message_is_a_row_with_a_reason(tmp_path):
     assert [bool(entry.problem) for entry in found] == [False, True, False]
 
 
+@pytest.mark.parametrize(
+    ("name", "start", "first"), [("box", b"From -\nrubbish\n\n", ""), ("box.mbox", message("a") + b"\n", "a")]
+)
+def test_a_damaged_start_does_not_hide_the_other_messages(tmp_path, name, start, first):
+    assert subjects(save(tmp_path / name, start + mbox(message("b"), message("c")))) == [first, "b", "c"]
+
+
 def test_deleted_mail_that_is_still_in_the_file_is_skipped(tmp_path):
     tops = ["X-Mozilla-Status: 0001\n", "X-Mozilla-Status: 0009\n", "X-Mozilla-Status2: 00200000\n"]
     assert subjects(save(tmp_path / "box", mbox(*(message(n, top=top) for n, top in enumerate(tops))))) == ["0"]
