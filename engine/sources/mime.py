@@ -16,6 +16,7 @@ except ImportError:
 else:
     HAS_FAST_PARSER = True
 
+_SHOWN_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
 _CHARSET = re.compile(r"""charset\s*=\s*(?:3D)?["']?([\w.:-]{1,40})""", re.IGNORECASE | re.ASCII)
 _BOUNDARY = re.compile(r'boundary\s*=\s*(?:"([^"]*)"|([^\s;"]+))', re.IGNORECASE)
 _FILE_NAME = re.compile(r'name[*\d]*\s*=\s*(?:"([^"]*)"|([^\s;"]+))', re.IGNORECASE)
@@ -98,7 +99,7 @@ def _collect(node: _Node, content: Content, depth: int, shown: bool = True) -> N
             _collect(child, content, depth + 1, shown and (chosen is None or child is chosen))
     elif kind.startswith("multipart/"):
         return
-    elif kind in ("text/plain", "text/html", "text/enriched") and not (depth and node.disposition == "attachment"):
+    elif kind in _SHOWN_TYPES and not (depth and node.disposition == "attachment"):
         if shown:
             _add_text(node, kind == "text/html", content)
     else:
