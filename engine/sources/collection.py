@@ -157,7 +157,7 @@ class Collection:
             # A Maildir++ keeps its inbox at its root, whatever that is called.
             is_root = example.in_maildir and name.rpartition("/")[2].lower() == "maildir"
             return (Folder(name, Role.INBOX) if is_root else folder_named(name),)
-        own = folder_path(f"{self.name}/cur", in_maildir=True).rpartition("/")[2]
+        own = folder_path(f"{self.name}/cur").rpartition("/")[2]
         if example.in_maildir and role_of(own) is Role.OTHER and not self.name.startswith("."):
             return own_folders(own) if alone and not any(self.path.glob(".*/cur")) else (Folder("Inbox", Role.INBOX),)
         return own_folders(own) if alone else (folder_named(own),)

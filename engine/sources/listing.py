@@ -113,12 +113,12 @@ def _may_be_entered(directory: str) -> bool:
     return not (_NO_MAIL_INSIDE.search(directory) or _APPLE_ATTACHMENTS.search(directory))
 
 
-def folder_path(directory: str, root_name: str = "", in_maildir: bool = False) -> str:
+def folder_path(directory: str, root_name: str = "", in_maildir: bool = True) -> str:
     """The mail folder that a directory, or an mbox's path, stands for. Nothing means the root itself."""
     # The root's own name may be the `X.mbox` that Apple's internal directories hang from.
     directory = _APPLE_INTERNALS.sub("", f"{root_name}/{directory}")[len(root_name) + 1 :]
     levels = [level for level in printable(directory).split("/") if level]
-    if in_maildir:
+    if in_maildir and levels and levels[-1] in MAILDIR_HOLDERS:
         levels.pop()
         if levels and levels[-1].startswith("."):
             levels[-1:] = [_UTF7_RUN.sub(_from_utf7, level) for level in levels[-1].split(".") if level]
