@@ -1,5 +1,6 @@
 """Everything that plugs into the window, in the order of its menu items and buttons."""
 
+from gui import model_page, tables
 from gui.frame import standard
 from gui.mail import views
 from gui.profile import menu as profile
@@ -16,5 +17,7 @@ FEATURES = (
     rules.install,
     categories.install,
     caution.install,
+    model_page.install,
+    tables.install,
     profile.install,
 )

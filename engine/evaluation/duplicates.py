@@ -32,7 +32,7 @@ def equal(keys: NDArray[np.generic], among: Positions) -> Links:
 
 
 def near_copies(features: Features) -> Iterator[Links]:
-    is_text = np.isin(kinds_of(features.keys), (Kind.WORD, Kind.PAIR))[features.entries]
+    is_text = np.isin(kinds_of(features.keys), (Kind.WORD, Kind.PAIR, Kind.LINE_PAIR))[features.entries]
     owners = np.repeat(np.arange(len(features)), np.diff(features.starts))[is_text]
     if not len(owners):
         return

@@ -58,8 +58,10 @@ class MailTrial(Trial):
         lessons = model.weigh(rows, lessons, lessons[:0], lambda: rows.take(slice(0, 0)), Progress())
         model.add(rows, lessons)
         model.settle(lessons)
-        judged = model.judge(model.bind(self._features.take(tested)))
-        naive, calibrated = (np.column_stack([np.zeros(len(tested)), odds]) for odds in (judged.naive, judged.log_odds))
+        unseen = model.bind(self._features.take(tested))
+        judged = model.judge(unseen)
+        odds = model.naive(unseen), judged.log_odds
+        naive, calibrated = (np.column_stack([np.zeros(len(tested)), some]) for some in odds)
         return Prediction(judged.verdict.astype(np.intp), naive, calibrated)
 
     def findings(self, confusion: NDArray[np.int64], wrong: Positions) -> list[str]:

@@ -4,6 +4,8 @@ from itertools import pairwise
 
 from engine.evaluation.report import Figures, Report, Sweep
 
+_SMALLEST_GAIN = 0.002
+
 
 def share(value: float) -> str:
     return f"{value:.0%}" if value == 0 or 0.1 <= value <= 0.99 or value == 1 else f"{value:.1%}"
@@ -47,7 +49,7 @@ def curve_finding(figures: Figures) -> str:
         return "There are too few labels to tell how much more of them would help."
     before, now = earlier.wrong + earlier.unsure, last.wrong + last.unsure
     what = "Wrong or unsure" if any(point.unsure for point in figures.curve) else "Wrong"
-    helps = before - now > max(earlier.spread, last.spread, 0.1 * before)
+    helps = before - now > max(earlier.spread, last.spread, 0.1 * before, _SMALLEST_GAIN)
     return f"{what}: {share(before)} with {earlier.labels:,} labels, {share(now)} with {last.labels:,}. " + (
         "More labels should still help." if helps else "More labels of the same kind may not help much."
     )

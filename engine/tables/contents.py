@@ -60,6 +60,8 @@ class Labels(NamedTuple):
     """The user's."""
     taught: Positions
     """The one that teaches."""
+    sought: int
+    """The class that the files have least of, such as fraud."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,9 @@ class Contents:
         numbers[present] = np.arange(len(present))
         given, own = numbers[given], numbers[own]
         taught = np.where(own != NOTHING, own, np.where(self.teaches, given, NOTHING))
-        return Labels([levels.names[code] for code in present], given, own, taught)
+        sizes = np.bincount(given + 1, minlength=len(present) + 1)[1:]
+        sought = len(present) - 1 - int(sizes[::-1].argmin()) if present else 0
+        return Labels([levels.names[code] for code in present], given, own, taught, sought)
 
     @cached_property
     def teaches(self) -> NDArray[np.bool_]:

@@ -115,10 +115,10 @@ def _telling_words(scores: Scores, name: str, cell: str, toward: int, against: i
     assert scores.model is not None
     keys, table = scores.dataset.words[name].keys, scores.model.words[name]
     pulls = {}
-    for word, found in words_of(text_item(cell)).items():
+    for found in words_of(text_item(cell)):
         at = int(np.searchsorted(keys, np.uint64(found.key)))
         if at < len(keys) and keys[at] == found.key and table[at].any():
-            pulls[word] = scores.slope * (table[at, toward] - table[at, against])
+            pulls[found.name] = scores.slope * (table[at, toward] - table[at, against])
     strongest = sorted(pulls, key=lambda word: -abs(pulls[word]))[:_WORDS_NAMED]
     named = ", ".join(f"{word} {pulls[word]:+.1f}" for word in strongest)
     return f"Strongest words: {named}." if named else "No taught row has these words, so they are no evidence."

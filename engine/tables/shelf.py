@@ -79,24 +79,31 @@ def create(profile: Profile, batch: Batch, setup: Setup) -> tuple[Shelved, str]:
     return Shelved(scope, batch.name, setup, step), title
 
 
+def with_columns(profile: Profile, names: Sequence[str]) -> Shelved | None:
+    """The table whose model can score rows with these columns: the closest, then the last used."""
+    return next((table for table, missing in _by_closeness(profile, names) if not missing), None)
+
+
 def for_file(profile: Profile, path: Path, sheet: str | None) -> Shelved | None:
-    """The table whose columns a file has: the closest, then the last used. None if it is not such a file."""
-    names = set(map(folded, _header(path, sheet)))
-
-    def missing(table: Shelved) -> list[str]:
-        return [field.name for field in table.setup.evidence if folded(field.name) not in names]
-
-    tables = sorted(shelved(profile), key=lambda table: (len(_names(table.setup) ^ names), -table.last_step))
-    if fitting := [table for table in tables if not missing(table)]:
-        return fitting[0]
+    """The table whose columns a file has. None if it is not such a file."""
+    names = _header(path, sheet)
+    if found := with_columns(profile, names):
+        return found
     # Scored as mail, a table that has lost a column would get verdicts that mean nothing.
-    for table in tables:
-        if 2 * len(missing(table)) < len(table.setup.evidence):
+    for table, missing in _by_closeness(profile, names):
+        if 2 * len(missing) < len(table.setup.evidence):
             raise SpamLensError(
-                f"{path.name} is like the table {table.name} but lacks {listed(missing(table))};"
+                f"{path.name} is like the table {table.name} but lacks {listed(missing)};"
                 " add what is missing, or give --text-column to score it as mail."
             )
     return None
+
+
+def _by_closeness(profile: Profile, columns: Sequence[str]) -> list[tuple[Shelved, list[str]]]:
+    """Each table, with the columns that its model would miss."""
+    names = set(map(folded, columns))
+    tables = sorted(shelved(profile), key=lambda table: (len(_names(table.setup) ^ names), -table.last_step))
+    return [(table, [one.name for one in table.setup.evidence if folded(one.name) not in names]) for table in tables]
 
 
 def _names(setup: Setup) -> set[str]:

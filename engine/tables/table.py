@@ -22,8 +22,13 @@ from engine.tables.setup import Setup
 from engine.teaching.labelling import counted
 
 
+class Forgotten(SpamLensError):
+    """The profile no longer holds the table."""
+
+
 @dataclass(frozen=True)
 class State:
+    step: Step
     scores: Scores
     did: str
     """The action that led here; empty if there was nothing to do."""
@@ -69,7 +74,7 @@ class Table:
             else:
                 scores = Scores.of(contents, earlier.scores if earlier else None)
                 changed = scores.changed_since(earlier.scores if earlier else scores)
-            self._state = State(scores, did, changed, steps[-1].title if len(steps) > 1 else "", redo)
+            self._state = State(steps[-1], scores, did, changed, steps[-1].title if len(steps) > 1 else "", redo)
             return self._state
 
     def label(self, seen: Contents, rows: Positions, name: str) -> str:
@@ -154,7 +159,7 @@ class Table:
     def _steps(self) -> list[Step]:
         if steps := scopes.steps_in_force(self._profile, self.scope):
             return steps
-        raise SpamLensError(f"The table {self.name} has been forgotten.")
+        raise Forgotten(f"The table {self.name} has been forgotten.")
 
     def _read(self, step: Step) -> Action:
         try:

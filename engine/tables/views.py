@@ -26,20 +26,25 @@ class Sort(Enum):
     """By class, and within it from the least sure."""
 
 
+Scope = View | int | str | Positions
+"""A number is a class, a string one file's part, and an array the rows themselves."""
+
+
 @dataclass(frozen=True)
 class Query:
-    view: View | int | str | tuple[int, ...] = View.ALL
-    """A number is a class, a string a file's part, and a tuple the rows themselves."""
+    view: Scope = View.ALL
     search: str = ""
     sort: Sort | str = Sort.POSITION
     """A string is a column."""
     descending: bool = False
 
 
-def in_view(state: State, view: View | int | str | tuple[int, ...]) -> NDArray[np.bool_]:
+def in_view(state: State, view: Scope) -> NDArray[np.bool_]:
     scores, labels = state.scores, state.scores.contents.labels
-    found = np.full(len(scores.contents), view == View.ALL)
+    found = np.full(len(scores.contents), view is View.ALL)
     match view:
+        case np.ndarray():
+            found[view[view < len(found)]] = True
         case View.UNLABELLED:
             found = (labels.given == NOTHING) & (labels.own == NOTHING)
         case View.DISPUTED:
@@ -53,8 +58,6 @@ def in_view(state: State, view: View | int | str | tuple[int, ...]) -> NDArray[n
         case str():
             span = scores.contents.spans.get(view, range(0))
             found[span.start : span.stop] = True
-        case tuple():
-            found[[row for row in view if row < len(found)]] = True
     return found
 
 

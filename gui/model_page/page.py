@@ -1,0 +1,205 @@
+"""What the Model pages of mail and of tables share."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QVBoxLayout, QWidget
+
+from engine.evaluation import wording
+from engine.evaluation.apart import evaluate_apart, sweep_apart
+from engine.evaluation.report import Evaluation, Figures, Report, Sweep
+from engine.evaluation.trial import Trial
+from engine.inert import inert
+from engine.progress import Progress
+from engine.teaching.labelling import counted
+from gui.frame.heading import Heading
+from gui.frame.page import Page
+from gui.model_page.advanced import AdvancedCard, Tuning
+from gui.model_page.card import PictureCard
+from gui.model_page.clues import CluesCard
+from gui.model_page.matrix import ConfusionMatrix
+from gui.model_page.plots import CurvePlot, HistogramPlot, ReliabilityPlot
+from gui.widgets.text import button, label, named, shrinkable
+from gui.work.session import Session
+
+# Nested layouts take several turns of the event loop to settle.
+_LAYOUT_MS = 50
+
+
+class Wording(NamedTuple):
+    title: str
+    clues: str
+    about_clues: str
+
+
+class ModelPage(Page):
+    """It tests the model when it is shown after a change, and keeps the last result in sight meanwhile."""
+
+    def __init__(self, session: Session, words: Wording, default: Tuning) -> None:
+        super().__init__(session)
+        self.evaluation: Evaluation | None = None
+        self._title = words.title
+        self._tested: object = None
+        self._lane = session.lane("model page")
+        self._sweeps = session.lane("smoothing sweep")
+        self.heading = Heading()
+        self._again = button("Test again", self.refresh, "link")
+        self.headline = shrinkable(label(style="title", wrap=True))
+        self.findings = shrinkable(label(wrap=True))
+        self.notes = shrinkable(label(style="caption", wrap=True))
+        self.matrix, self._histogram = ConfusionMatrix(), HistogramPlot(self.ink)
+        self._curve, self._reliability = CurvePlot(), ReliabilityPlot()
+        self.cards = [
+            PictureCard("Right and wrong", self.matrix),
+            PictureCard("Scores", self._histogram),
+            PictureCard("Would more labels help?", self._curve),
+            PictureCard("Do its percentages hold?", self._reliability),
+        ]
+        self.clues = CluesCard(words.clues, words.about_clues, self.ink, self.open_clue)
+        self.advanced = AdvancedCard(default, self.tune, self._sweep)
+        self.scroller = named(QScrollArea(widgetResizable=True), "How good the model is")
+        self._column = QVBoxLayout(content := QWidget())
+        self.scroller.setWidget(content)
+        self._arrange()
+        self.matrix.activated.connect(self._open_cell)
+        self._reveal = QTimer(self, singleShot=True, interval=_LAYOUT_MS)
+        self._reveal.timeout.connect(lambda: self.scroller.ensureWidgetVisible(self.advanced))
+        self.advanced.grew.connect(self._reveal.start)
+
+    def stamp(self) -> object:
+        """Differs whenever the result would."""
+        raise NotImplementedError
+
+    def prepare(self) -> Callable[[Progress], Trial]:
+        """A function for a worker thread."""
+        raise NotImplementedError
+
+    def tuning(self) -> tuple[Tuning, list[str]]:
+        """The settings, and the classes that a prior is for."""
+        raise NotImplementedError
+
+    def tune(self, tuning: Tuning) -> None:
+        raise NotImplementedError
+
+    def ink(self, label: int) -> QColor:
+        raise NotImplementedError
+
+    def open_items(self, title: str, keys: NDArray[np.int64]) -> None:
+        raise NotImplementedError
+
+    def open_clue(self, word: str) -> None:
+        raise NotImplementedError
+
+    def show_clues(self, evaluation: Evaluation) -> None:
+        self.clues.show_clues(evaluation.report.classes, evaluation.clues)
+
+    def add_card(self, card: QWidget) -> None:
+        self._column.insertWidget(self._column.indexOf(self.advanced), card)
+
+    def refresh(self) -> None:
+        """Follow a change, now if the page is showing and otherwise when it next is."""
+        if (stamp := self.stamp()) == self._tested:
+            return
+        self._lane.drop()
+        self._sweeps.drop()
+        self._tested = None
+        if self.isVisible():
+            self._tested, trial = stamp, self.prepare()
+            self.advanced.show_tuning(*self.tuning())
+            self.advanced.show_sweep(None)
+            self._again.hide()
+            self.heading.say(self._title, "Testing again; these are the last results" if self.evaluation else "")
+            if not self.evaluation:
+                self.headline.setText("Testing the model on your labels…")
+            self._lane.run(
+                lambda progress: evaluate_apart(trial(progress), progress),
+                self._show,
+                title="Testing the model",
+                failed=self._fail,
+                cancelled=self._stop,
+            )
+
+    def take_focus(self) -> None:
+        self.scroller.setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def _sweep(self) -> None:
+        def work(progress: Progress) -> Sweep:
+            return sweep_apart(trial(progress), progress)
+
+        trial = self.prepare()
+        self._sweeps.replace(work, self.advanced.show_sweep, title="Trying other smoothing")
+
+    def _stop(self) -> None:
+        self._tested = None
+        self._again.show()
+        self.heading.say(self._title, "Stopped; these are the last results" if self.evaluation else "")
+        if not self.evaluation:
+            self.headline.setText("The test was stopped.")
+
+    def _fail(self, error: Exception) -> None:
+        self._stop()
+        self.session.failed.emit(error)
+
+    def _show(self, evaluation: Evaluation) -> None:
+        self.evaluation, report = evaluation, evaluation.report
+        first, *rest = map(inert, report.findings)
+        self.heading.say(self._title, counted(report.labelled, "label"))
+        self.headline.setText(first)
+        for text, sentences in ((self.findings, rest), (self.notes, report.notes)):
+            text.setText(inert(" ".join(sentences)))
+            text.setVisible(bool(sentences))
+        for card in self.cards:
+            card.setVisible(report.figures is not None)
+        if report.figures:
+            self._show_figures(report, report.figures)
+        self.show_clues(evaluation)
+
+    def _show_figures(self, report: Report, figures: Figures) -> None:
+        self.matrix.show_figures(report, figures)
+        self._histogram.show_figures(report, figures)
+        self._curve.show_figures(figures)
+        self._reliability.show_figures(report, figures)
+        matrix, histogram, curve, reliability = self.cards
+        about = f"What {counted(figures.tested, report.noun)} would have been called, had they been new."
+        matrix.describe(about, wording.confusion_lines(report, figures))
+        histogram.describe(wording.histogram_finding(report, figures), wording.histogram_lines(report, figures))
+        curve.describe(wording.curve_finding(figures), wording.curve_lines(figures))
+        reliability.describe(wording.reliability_finding(report, figures), wording.reliability_lines(figures))
+
+    def _open_cell(self, row: int, column: int) -> None:
+        assert self.evaluation is not None
+        self.open_items(self.matrix.title(row, column), self.evaluation.cells[row, column])
+
+    def _arrange(self) -> None:
+        grid = QGridLayout()
+        grid.setSpacing(12)
+        for place, card in enumerate(self.cards):
+            grid.addWidget(card, *divmod(place, 2))
+            grid.setColumnStretch(place % 2, 1)
+        self._column.setContentsMargins(12, 6, 12, 16)
+        self._column.setSpacing(12)
+        summary = QVBoxLayout()
+        summary.setSpacing(4)
+        for text in (self.headline, self.findings, self.notes):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            summary.addWidget(text)
+        self._column.addLayout(summary)
+        self._column.addLayout(grid)
+        self._column.addWidget(self.clues)
+        self._column.addWidget(self.advanced)
+        self._column.addStretch()
+        self.heading.row.addWidget(self._again)
+        outer = QVBoxLayout(self)
+        outer.setContentsMargins(0, 0, 0, 0)
+        outer.setSpacing(0)
+        outer.addWidget(self.heading)
+        outer.addWidget(self.scroller)
+        for widget in (*self.cards, self.clues, self.findings, self.notes):
+            widget.hide()
