@@ -1,6 +1,8 @@
 """Everything that plugs into the window, in the order of its menu items and buttons."""
 
 from gui import model_page, tables
+from gui.accounts import feature as accounts
+from gui.cleanup import feature as cleanup
 from gui.frame import standard
 from gui.mail import views
 from gui.profile import menu as profile
@@ -10,9 +12,11 @@ from gui.steering import categories, caution, rules, words
 FEATURES = (
     views.install,
     opening.install,
+    accounts.install,
     tree.install,
     watcher.install,
     standard.install,
+    cleanup.install,
     words.install,
     rules.install,
     categories.install,

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from engine.bayes.lesson import SPAM, Strength
 from engine.cleanup.journal import UNDER_WAY, Batch, Journal, Move, State
@@ -76,7 +75,7 @@ class Cleaner:
         with self._turn(plan.store, progress) as (store, mover):
             for batch in self.unfinished(plan.store):
                 self._finish(batch.id, mover)
-            moves = self._moves(plan, self.still_wanted(plan, ticked, progress), store, progress)
+            moves = self._moves(plan, self._still_wanted(plan, ticked, progress), store, progress)
             skipped = int(ticked.sum()) - len(moves)
             if not moves:
                 return Outcome(skipped=skipped)
@@ -123,7 +122,14 @@ class Cleaner:
             found[move.batch].append(move.item)
         return dict(found)
 
-    def still_wanted(self, plan: Plan, ticked: Mask, progress: Progress) -> Mask:
+    def called_ok(self, items: Sequence[int]) -> list[int]:
+        """Those that the user has labelled OK, or given a category."""
+        with self._triage.learner() as learner:
+            lessons = learner.lessons
+            good = lessons["id"][(lessons["strength"] == Strength.PERSON.value) & (lessons["label"] != SPAM)]
+        return list(np.intersect1d(np.array(items, np.int64), good).tolist())
+
+    def _still_wanted(self, plan: Plan, ticked: Mask, progress: Progress) -> Mask:
         """The ticked rows whose verdict is still what the preview showed."""
         self._triage.rescore(progress)
         sheet = self._triage.sheet
@@ -171,11 +177,8 @@ class Cleaner:
     def _spare_relabelled(self, number: int) -> None:
         """A batch that is finished late must not take what the user has called OK since."""
         leaving = [move for move in self._journal.moves(number, State.LEAVING) if move.is_spam]
-        with self._triage.learner() as learner:
-            lessons = learner.lessons
-            good = lessons["id"][(lessons["strength"] == Strength.PERSON.value) & (lessons["label"] != SPAM)]
-        is_good = np.isin(np.array([move.item for move in leaving], np.int64), good)
-        self._journal.write([move.called_off() for move, spared in zip(leaving, is_good, strict=True) if spared])
+        good = set(self.called_ok([move.item for move in leaving]))
+        self._journal.write([move.called_off() for move in leaving if move.item in good])
 
     def _call_off(self, number: int, *states: State) -> None:
         self._journal.write([move.called_off() for move in self._journal.moves(number, *states) if not move.landing])
@@ -208,6 +211,8 @@ class Cleaner:
     @contextmanager
     def _turn(self, location: str, progress: Progress) -> Iterator[tuple[MailStore, Mover]]:
         """Two processes, or two threads, take turns. The system frees the lock of one that is killed."""
+        from filelock import FileLock, Timeout
+
         lock = FileLock(self._triage.profile.folder / "cleanup.lock", mode=0o600)
         while not lock.is_locked:
             try:

@@ -15,6 +15,8 @@ from engine.cleanup.journal import UNDER_WAY, Journal, Move, State
 from engine.cleanup.mail_store import Declined, Held, MailStore
 from engine.progress import Progress
 
+_TRIES = 3
+
 
 class Mover:
     """The caller holds the clean-up lock."""
@@ -42,8 +44,11 @@ class Mover:
         done = 0
         for chunk in self._chunks(moves):
             self._progress.reach("Moving" if chunk[0].state == State.LEAVING else "Moving back", done / len(moves))
-            # A mail program that changes a flag renames a Maildir's file, so one miss proves nothing.
-            if (left := self._send(chunk)) and self._send(left):
+            left = chunk
+            # Another program that removes a message, or renames a file, at that very moment can foil one try.
+            for _ in range(_TRIES):
+                left = left and self._send(left)
+            if left:
                 raise Declined("Some messages could not be moved, and no reason was given.")
             done += len(chunk)
 
@@ -81,8 +86,9 @@ class Mover:
         try:
             self._store.send(origin, target, ready)
         except Declined:
-            self._settle(ready)
-            raise
+            if len(left := self._settle(ready)) == len(ready):
+                raise
+            return left
         return self._settle(ready, was_accepted=True)
 
     def _settle(self, moves: Sequence[Move], was_accepted: bool = False) -> list[Move]:

@@ -12,7 +12,7 @@ from engine.errors import SpamLensError
 from engine.rows.catalog import Catalog, Mask, OpenSource, RowNumbers
 from engine.rows.reader import is_account
 from engine.rows.sheet import Sheet
-from engine.sources.folders import QUARANTINE_FOLDER
+from engine.sources.folders import QUARANTINE_FOLDER, role_of
 from engine.sources.imap.address import has_controls, parse_address, tidy_folder
 from engine.sources.maildir import is_maildir, place_to_path
 from engine.sources.source import Mark, Role
@@ -54,6 +54,12 @@ class Plan:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def may_be_emptied(self) -> bool:
+        """Whether spam goes to a folder of the kind that providers empty on a timer."""
+        roles = {role_of(self.folder), *(folder.role for folder in self.source.folders if folder.name == self.folder)}
+        return self.store is not None and not roles.isdisjoint((Role.JUNK, Role.TRASH))
+
     def ticked(self) -> Mask:
         """What goes ahead unless the user says otherwise."""
         return np.equal(self.doubts, Doubt.NONE.value)
@@ -93,6 +99,22 @@ def make_plan(sheet: Sheet, source_id: int, folder: str = QUARANTINE_FOLDER, cat
     is_decided = sheet.decided_by[span][at] != Decider.MODEL.value
     at = at[np.lexsort((np.abs(sheet.log_odds[span][at]), is_decided))]
     return Plan(sheet, source, store, folder, at + span.start, labels[at], doubts[at])
+
+
+def carried_ticks(earlier: Plan, ticked: Mask, plan: Plan) -> Mask:
+    """A new plan's ticks, with the user's say on the rows that an earlier one listed too."""
+    rows = plan.sheet.catalog.rows_from(earlier.sheet.catalog, earlier.rows)
+    changed = ticked != earlier.ticked()
+    carried: Mask = plan.ticked() | np.isin(plan.rows, rows[changed & ticked])
+    return carried & ~np.isin(plan.rows, rows[changed & ~ticked])
+
+
+def is_in_store(source: OpenSource, store: str) -> bool:
+    """Whether moves in this account or Maildir can change a source's rows."""
+    location = source.record.location
+    if is_account(location):
+        return parse_address(location).account == store
+    return Path(store).is_relative_to(location) or Path(location).is_relative_to(store)
 
 
 def store_of(source: OpenSource) -> str | None:

@@ -92,6 +92,8 @@ def _clean_up(triage: Triage, cleaner: Cleaner, arguments: Namespace) -> None:
     _print(plan, ticked, arguments.json)
     if plan.store is None and (arguments.categories or folder != QUARANTINE_FOLDER):
         warn(f"{source.record.name} is never changed, so --to and --categories do not apply.")
+    if plan.may_be_emptied:
+        warn(f"Many providers empty {folder} on a timer, and mail that is gone cannot be moved back.")
     wants_files = plan.store is None or arguments.output or arguments.format
     left_out = f"; {len(plan) - ticked.sum():,} left out (--include or --all takes them)" * (not ticked.all())
     if not arguments.apply:

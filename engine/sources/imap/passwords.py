@@ -1,7 +1,6 @@
 """Where a password comes from: what was typed in this run, the environment, or the system's keyring."""
 
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -27,9 +26,12 @@ class WrongPassword(PasswordNeeded):
     pass
 
 
-def password_for(address: Address, typed: Mapping[str, str]) -> str:
+def password_for(address: Address, typed: dict[str, str]) -> str:
     """This may wait for the user to unlock the keyring."""
-    password = typed.get(address.account) or os.environ.get(VARIABLE)
+    password = typed.get(address.account)
+    # The variable does not say whose password it is, so only the first server of a run gets it.
+    if not password and os.environ.get(VARIABLE) and typed.setdefault(VARIABLE, address.host) == address.host:
+        password = os.environ[VARIABLE]
     if not password and (keyring := _keyring()):
         # Each backend has errors of its own, and all mean the same here.
         with suppress(Exception):

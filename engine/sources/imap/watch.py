@@ -4,9 +4,10 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
+from engine.errors import SpamLensError
 from engine.progress import Progress
 from engine.sources.imap.address import Address
-from engine.sources.imap.connection import Connection, Refused
+from engine.sources.imap.connection import Connection, Refused, Unreachable
 from engine.sources.imap.mailboxes import Mailbox, mailboxes_to_read, select, status_of
 
 POLL_SECONDS = 60.0
@@ -32,10 +33,23 @@ def changes(address: Address, passwords: dict[str, str], progress: Progress) -> 
             if can_idle:
                 was_told = _idle(connection)
             else:
-                pause(POLL_SECONDS, progress)
+                _pause(POLL_SECONDS, progress)
 
 
-def pause(seconds: float, progress: Progress) -> None:
+def lasting_changes(address: Address, passwords: dict[str, str], progress: Progress) -> Iterator[None]:
+    """`changes` across lost connections. Ends where only the user can help, since failed logins lock an account."""
+    while True:
+        try:
+            yield from changes(address, passwords, progress)
+        except (Unreachable, Refused):
+            _pause(POLL_SECONDS, progress)
+        except SpamLensError:
+            # The refresh that follows meets the same error, and shows it.
+            yield
+            return
+
+
+def _pause(seconds: float, progress: Progress) -> None:
     """Sleep, unless the task is cancelled."""
     end = time.monotonic() + seconds
     while (left := end - time.monotonic()) > 0:
@@ -55,7 +69,7 @@ def _idle(connection: Connection) -> bool:
     """Whether the server told of a change."""
     doing, end = "report new mail", time.monotonic() + POLL_SECONDS
     connection.call(doing, lambda client: client.idle())
-    told = []
+    told: list[tuple[object, ...]] = []
     while not told and time.monotonic() < end:
         started = time.monotonic()
         told = connection.call(doing, lambda client: client.idle_check(1))

@@ -1,0 +1,1 @@
+"""IMAP accounts in the window: adding one, asking for its password, and noticing its new mail."""

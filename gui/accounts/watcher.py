@@ -1,0 +1,80 @@
+"""Keeps an ear on each open account, so that new mail appears by itself."""
+
+import threading
+from contextlib import suppress
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from engine.errors import Cancelled
+from engine.progress import Progress
+from engine.rows.reader import is_account
+from engine.sources.imap.address import Address, parse_address
+from engine.sources.imap.passwords import drop_password
+from gui.window import Window
+
+
+class AccountWatcher(QObject):
+    """A watch never ends, so it has a thread and is not a job that the window could wait for."""
+
+    _changed = Signal(int)
+
+    def __init__(self, window: Window) -> None:
+        super().__init__(window)
+        self._window = window
+        self._passwords = window.session.triage.sources.passwords
+        self._accounts: dict[int, Address] = {}
+        self._watches: dict[int, tuple[threading.Thread, Progress]] = {}
+        self._changed.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
+        window.session.sheet_changed.connect(self._follow_sources)
+        window.sources.finished.connect(lambda source: self._watch(source.record.id))
+        window.sources.failed.connect(self._wait_for_network)
+        window.session.closing.connect(self._stop)
+
+    def _follow_sources(self) -> None:
+        records = [source.record for source in self._window.session.sheet.catalog.sources]
+        accounts = {record.id: parse_address(record.location) for record in records if is_account(record.location)}
+        for source_id in self._accounts.keys() - accounts.keys():
+            self._forget(source_id, {address.account for address in accounts.values()})
+        self._accounts = accounts
+
+    def _forget(self, source_id: int, still_open: set[str]) -> None:
+        if watch := self._watches.pop(source_id, None):
+            watch[1].cancel()
+        if (address := self._accounts[source_id]).account not in still_open:
+            self._passwords.pop(address.account, None)
+            self._window.session.errands.run(lambda _: drop_password(address))
+
+    def _wait_for_network(self, location: str, error: Exception) -> None:
+        for source_id, address in self._accounts.items():
+            if str(address) == location:
+                from engine.sources.imap.connection import Unreachable
+
+                if isinstance(error, Unreachable):
+                    self._watch(source_id)
+
+    def _watch(self, source_id: int) -> None:
+        self._follow_sources()
+        is_watched = source_id in self._watches and self._watches[source_id][0].is_alive()
+        if source_id in self._accounts and not is_watched:
+            progress = Progress()
+            arguments = (source_id, self._accounts[source_id], progress)
+            thread = threading.Thread(target=self._listen, args=arguments, name="watch", daemon=True)
+            self._watches[source_id] = thread, progress
+            thread.start()
+
+    def _listen(self, source_id: int, address: Address, progress: Progress) -> None:
+        from engine.sources.imap.watch import lasting_changes
+
+        # A RuntimeError says that the window has gone.
+        with suppress(Cancelled, RuntimeError):
+            for _ in lasting_changes(address, self._passwords, progress):
+                progress.check()
+                self._changed.emit(source_id)
+
+    def _refresh(self, source_id: int) -> None:
+        if not self._window.session.is_closed:
+            self._window.sources.refresh(source_id, quietly=True)
+
+    def _stop(self) -> None:
+        for _, progress in self._watches.values():
+            progress.cancel()

@@ -1,0 +1,191 @@
+"""The preview: what Clean up would do, with a tick for each message."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QHBoxLayout, QLineEdit, QWidget
+
+from engine.cleanup import new_files
+from engine.cleanup.plan import Plan, carried_ticks
+from engine.errors import SpamLensError
+from engine.inert import inert
+from engine.progress import Progress
+from engine.rows.catalog import Mask
+from engine.sources.folders import QUARANTINE_FOLDER
+from engine.sources.source import Role
+from engine.teaching.labelling import counted
+from gui.cleanup.moves import Moves
+from gui.cleanup.proposals import Proposals
+from gui.widgets.dialogs import Dialog
+from gui.widgets.text import button, label, named, shortened, shrinkable
+from gui.window import Window
+
+_MOVING = "The least certain come first; untick any that should stay. Nothing is deleted, and every move can be undone."
+_WRITING = (
+    "This source belongs to another program and stays as it is. The ticked messages go to a new spam file, and all"
+    " the others to a new OK file."
+)
+_EMPTIED = "Many providers empty this folder on a timer, and mail that is gone cannot be moved back."
+
+
+class _Planned(NamedTuple):
+    plan: Plan
+    ticked: Mask
+    output: Path
+    kind: str
+
+
+class PreviewDialog(Dialog):
+    def __init__(self, window: Window, moves: Moves) -> None:
+        super().__init__(window, "Clean up", _MOVING, width=760)
+        self._window, self._moves = window, moves
+        self._is_current = False
+        self._shown_source: int | None = None
+        self.source = named(QComboBox(), "Source to clean up")
+        self.table = Proposals()
+        self.table.placeholder = "Looking for spam…"
+        self.table.setMinimumHeight(200)
+        self.summary = shrinkable(label(style="muted"))
+        self.folder = named(QComboBox(editable=True, minimumContentsLength=24), "Folder for spam")
+        self.folder.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.folder.setCompleter(None)  # type: ignore[arg-type]
+        self.folder.setEditText(QUARANTINE_FOLDER)
+        self.categories = QCheckBox("File &categories in folders of their names")
+        self.output = named(QLineEdit(), "Folder for the new files")
+        self.kind = named(QComboBox(), "Format of the new files")
+        self.kind.addItem("Mailbox (mbox)", new_files.MBOX)
+        self.kind.addItem("Spreadsheet (CSV)", new_files.CSV)
+        self.problem = label(style="error", wrap=True)
+        self._accept = self.add_buttons("Move")
+        self._arrange()
+        self._list_sources()
+        self.source.currentIndexChanged.connect(self._plan)
+        self.folder.editTextChanged.connect(self._plan)
+        self.categories.toggled.connect(self._plan)
+        self.output.textChanged.connect(self._count)
+        self.table.ticks_changed.connect(self._count)
+        self.finished.connect(window.session.questions.drop)
+        self.accepted.connect(self._go_ahead)
+        self.resize(min(1000, window.width() - 60), min(640, window.height() - 70))
+        self.table.setFocus()
+        self._plan()
+
+    def _arrange(self) -> None:
+        def line(title: str, *widgets: QWidget) -> QWidget:
+            layout = QHBoxLayout(made := QWidget())
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(10)
+            layout.addWidget(caption := label(title))
+            caption.setBuddy(widgets[0])
+            for widget in widgets:
+                layout.addWidget(widget, widget is self.output)
+            layout.addStretch()
+            return made
+
+        every = button("Tick &All", lambda: self.table.tick(slice(None), True), "link")
+        none = button("&Untick All", lambda: self.table.tick(slice(None), False), "link")
+        browse = button("C&hoose…", self._choose_output)
+        counts = QHBoxLayout()
+        counts.addWidget(self.summary, 1)
+        counts.addWidget(every)
+        counts.addWidget(none)
+        self._choosing = line("&Source", self.source)
+        self._moving = line("Move spam &to", self.folder, self.categories)
+        self._writing = line("Save &in", self.output, browse, self.kind)
+        self.body.addWidget(self._choosing)
+        self.body.addWidget(self.table, 1)
+        self.body.addLayout(counts)
+        for widget in (self._moving, self._writing, self.problem):
+            self.body.addWidget(widget)
+            widget.hide()
+        order = (self.source, self.table, every, none, self.folder, self.categories, self.output, browse, self.kind)
+        for first, second in pairwise((*order, self._accept)):
+            self.setTabOrder(first, second)
+
+    def _list_sources(self) -> None:
+        """It starts with the source of the row that the user is on."""
+        sources = self._window.session.sheet.catalog.sources
+        for source in sources:
+            self.source.addItem(inert(shortened(source.record.name)), source.record.id)
+        catalog, rows = self._window.mail.selected()
+        if len(rows):
+            self.source.setCurrentIndex(max(self.source.findData(catalog.source_of(int(rows[0])).record.id), 0))
+        self._choosing.setVisible(len(sources) > 1)
+
+    def _plan(self) -> None:
+        source_id, triage = self.source.currentData(), self._window.session.triage
+        folder, categories = self.folder.currentText(), self.categories.isChecked()
+        if source_id != self._shown_source:
+            folder = self._window.remembered.values.get(f"spam folder {source_id}", QUARANTINE_FOLDER)
+            self.table.show_plan(None, np.zeros(0, bool))
+        earlier, earlier_ticks = self.table.listed.plan, self.table.listed.ticked
+
+        def work(progress: Progress) -> _Planned:
+            plan = self._moves.cleaner.plan(source_id, progress, folder, categories)
+            ticked = plan.ticked() if earlier is None else carried_ticks(earlier, earlier_ticks, plan)
+            return _Planned(
+                plan, ticked, new_files.usual_folder(triage, plan.source), new_files.usual_format(plan.source)
+            )
+
+        self._is_current = False
+        self._count()
+        self._window.session.questions.replace(work, self._show, failed=self._refuse)
+
+    def _show(self, planned: _Planned) -> None:
+        plan, self._is_current = planned.plan, True
+        if plan.source.record.id != self._shown_source:
+            self._shown_source = plan.source.record.id
+            self._set_choices(planned)
+        self.problem.setText(_EMPTIED)
+        self.problem.setVisible(plan.may_be_emptied)
+        self.table.placeholder = f"Nothing in {inert(plan.source.record.name)} is waiting to be cleaned up."
+        self.table.show_plan(plan, planned.ticked)
+
+    def _set_choices(self, planned: _Planned) -> None:
+        plan = planned.plan
+        self.text.setText(_MOVING if plan.store else _WRITING)
+        self._moving.setVisible(plan.store is not None)
+        self._writing.setVisible(plan.store is None)
+        self.categories.setVisible(bool(plan.sheet.standing.choices.categories))
+        self.output.setText(str(planned.output))
+        self.kind.setCurrentIndex(self.kind.findData(planned.kind))
+        others = sorted(f.name for f in plan.source.folders if f.role in (Role.JUNK, Role.OTHER))
+        self.folder.blockSignals(True)
+        self.folder.clear()
+        self.folder.addItems([QUARANTINE_FOLDER, *map(inert, others)])
+        self.folder.setEditText(plan.folder)
+        self.folder.blockSignals(False)
+
+    def _refuse(self, error: Exception) -> None:
+        if isinstance(error, SpamLensError):
+            self.problem.setText(inert(str(error)))
+            self.problem.show()
+        else:
+            self._window.errors.show(error)
+
+    def _count(self) -> None:
+        plan, ticked = self.table.listed.plan, int(self.table.listed.ticked.sum())
+        is_writing = plan is not None and plan.store is None
+        self.summary.setText(f"{ticked:,} of {len(plan):,} ticked · Space ticks or unticks" if plan else "")
+        self._accept.setText("Write Files" if is_writing else f"Move {counted(ticked, 'Message')}")
+        self._accept.setEnabled(self._is_current and (bool(self.output.text().strip()) if is_writing else ticked > 0))
+
+    def _choose_output(self) -> None:
+        dialog = QFileDialog(self, "Save the New Files In", self.output.text())
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.fileSelected.connect(self.output.setText)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _go_ahead(self) -> None:
+        plan, ticked = self.table.listed.plan, self.table.listed.ticked
+        assert plan is not None
+        if plan.store is None:
+            self._moves.write_files(
+                plan, ticked, Path(self.output.text().strip()).expanduser(), self.kind.currentData()
+            )
+        else:
+            self._window.remembered.values[f"spam folder {plan.source.record.id}"] = plan.folder
+            self._moves.apply(plan, ticked)

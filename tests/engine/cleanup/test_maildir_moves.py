@@ -1,0 +1,104 @@
+import os
+import signal
+
+import pytest
+
+from engine.cleanup.cleaner import Cleaner
+from engine.progress import Progress
+from engine.sources.folders import QUARANTINE_FOLDER
+from tests.imap.cleaning import GOOD, JUNK, apply, call_spam, moved, plan_for, start_command, stock
+
+QUARANTINE = f".{QUARANTINE_FOLDER}"
+
+
+def deliver(folder, name, text):
+    for holder in ("cur", "new", "tmp"):
+        (folder / holder).mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text)
+    os.utime(folder / name, (1_600_000_000, 1_600_000_000))
+
+
+def files(root):
+    paths = [*root.rglob("cur/*"), *root.rglob("new/*")]
+    return {path.relative_to(root).as_posix(): (path.read_text(), path.stat().st_mtime) for path in paths}
+
+
+@pytest.fixture
+def maildir(tmp_path):
+    root = tmp_path / "Maildir"
+    deliver(root, "cur/1.host:2,S", GOOD[0])
+    deliver(root, "cur/2.host:2,PS", JUNK[0])
+    deliver(root, "new/3.host", JUNK[1])
+    deliver(root / ".B&APw-ro", "cur/4.host:2,", JUNK[2])
+    return root
+
+
+def in_quarantine(before):
+    return {
+        f"{QUARANTINE}/{'/'.join(name.split('/')[-2:])}" if "Prize" in text else name: (text, date)
+        for name, (text, date) in before.items()
+    }
+
+
+def test_move_and_undo_keep_names_flags_and_dates(spamlens, triage, maildir):
+    before = files(maildir)
+    call_spam(triage)
+    assert "would move 3 items" in spamlens("cleanup", maildir).out
+    assert files(maildir) == before
+    spamlens("cleanup", "--apply", maildir)
+    assert files(maildir) == in_quarantine(before)
+    assert "would move 0 items" in spamlens("cleanup", maildir).out
+    spamlens("cleanup", "--undo")
+    assert files(maildir) == before
+
+
+def test_a_kill_before_any_rename_is_put_right_by_the_next_run(spamlens, triage, profile, maildir):
+    before = files(maildir)
+    call_spam(triage)
+    for step in range(3):
+        for words, end in ((["--apply", maildir], in_quarantine(before)), (["--undo"], before)):
+            process = start_command(profile, *words, die_at_rename=step)
+            assert (process.join() or process.exitcode) == -signal.SIGKILL
+            assert sorted(files(maildir).values()) == sorted(before.values())
+            assert "Finished an interrupted clean-up" in spamlens("cleanup", maildir).out
+            assert files(maildir) == end
+
+
+def test_a_file_that_changed_after_the_preview_is_followed_or_left(triage, maildir):
+    plan = plan_for(triage, maildir)
+    (maildir / "new/3.host").rename(maildir / "cur/3.host:2,S")
+    (maildir / "cur/2.host:2,PS").write_text(GOOD[1])
+    (maildir / ".B&APw-ro/cur/4.host:2,").unlink()
+    before = files(maildir)
+    outcome = apply(triage, plan)
+    assert (outcome.moved, outcome.skipped, files(maildir)) == (1, 2, in_quarantine(before))
+
+
+def test_a_file_of_the_same_name_in_the_target_is_not_overwritten(triage, maildir):
+    deliver(maildir / QUARANTINE, "cur/2.host:2,PS", GOOD[1])
+    deliver(maildir / ".Work", "cur/4.host:2,", JUNK[2])
+    before = files(maildir)
+    assert apply(triage, plan_for(triage, maildir)).moved == 4
+    assert sorted(files(maildir).values()) == sorted(before.values())
+    assert Cleaner(triage).undo(1, Progress()).returned == 4
+    assert files(maildir / QUARANTINE) == {"cur/2.host:2,PS": before[f"{QUARANTINE}/cur/2.host:2,PS"]}
+
+
+def test_side_by_side_maildirs_get_a_sibling_and_lose_the_synced_uid(triage, tmp_path):
+    deliver(tmp_path / "Mail/INBOX", "cur/1.host,U=7:2,S", JUNK[0])
+    apply(triage, plan_for(triage, tmp_path / "Mail"))
+    assert list(files(tmp_path / "Mail")) == [f"{QUARANTINE_FOLDER}/cur/1.host:2,S"]
+
+
+def test_a_subfolder_opened_alone_uses_the_quarantine_of_its_maildir(triage, maildir):
+    apply(triage, plan_for(triage, maildir / ".B&APw-ro"))
+    assert list(files(maildir / QUARANTINE)) == ["cur/4.host:2,"]
+
+
+def test_dovecot_sees_the_same_flags_and_keywords_after_its_maildir_is_cleaned(triage, user):
+    user.add("Verdächtig", GOOD[:1], ["$Other"])
+    before = stock(user)
+    apply(triage, plan_for(triage, user.maildir, folder="Verdächtig"))
+    assert user.contents() == moved(before, "Verdächtig")
+    Cleaner(triage).undo(1, Progress())
+    assert user.contents() == before
