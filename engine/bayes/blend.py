@@ -14,7 +14,7 @@ _STARTER_HALF_LIFE = 2.0
 """The weight taught in each class at which the starter counts for half."""
 _STARTER_GONE = 0.02
 _FIRST_FIRMNESS, _LEAST_FIRMNESS = 5.0, 2.0
-_HEADER_DOUBT = 1.0
+_HEADER_DOUBT = 4.0
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,32 @@
 """Turns scores into log odds that mean what they say, and log odds into verdicts."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bayes.lesson import SPAM, Lessons
+from engine.bayes.lesson import SPAM, Lessons, Strength
 from engine.bayes.rows import Floats
 from engine.bayes.settings import Caution
 from engine.features.keys import Flags
 from engine.verdict import Verdict
 
 _MOST_LESSONS = 8000
-_THRESHOLDS = {Caution.CAUTIOUS: (-0.5, 4.6), Caution.BALANCED: (-1.0, 3.0), Caution.STRICT: (-2.2, 0.85)}
+_THRESHOLDS = {Caution.CAUTIOUS: (-0.5, 5.3), Caution.BALANCED: (-1.0, 3.35), Caution.STRICT: (-2.2, 1.4)}
 _LEAST_EVIDENCE = 0.25
 """How far an item's own words must pull towards a verdict: the prior alone decides nothing."""
-_SLOPE_FIRMNESS, _PRIOR_FIRMNESS = 8.0, 1.0
+_SLOPE_FIRMNESS, _PRIOR_FIRMNESS = 15.0, 0.5
+_GROWN_SLOPE, _HALF_GROWN = 1.5, 8
+"""The slope that taught models have, and the labels of each class that take a new model halfway to it."""
+_TRUST_IN_PICKS = 0.25
+"""People label the hard cases, which make the model look worse than it is."""
+_LIKELY_LOG_ODDS = (-2.9, 1.1)
+"""From 5% to 75% of a person's mail is taken to be spam."""
+_BELIEF = 20
+"""With this many labels of the rarer class, the share of spam among the labels is half believed."""
+_MODESTY = (0.1, 0.5)
+"""With too little spam taught, and with too little good mail, which is the costly way to be wrong."""
 _LEAST_SLOPE = 0.1
 
 
@@ -27,7 +38,7 @@ class Calibration(NamedTuple):
 
 
 UNTAUGHT = Calibration(0.5, 0.0)
-STARTER = Calibration(2.1, -0.8)
+_STARTER = Calibration(2.35, -0.85)
 
 
 def thresholds(caution: Caution) -> tuple[float, float]:
@@ -53,12 +64,31 @@ def spread(lessons: Lessons) -> Lessons:
     return lessons[:: len(lessons) // _MOST_LESSONS + 1]
 
 
-def calibrate(lessons: Lessons, is_line: bool, start: Calibration) -> Calibration:
+def calibrate(lessons: Lessons, is_line: bool, has_starter: bool) -> Calibration:
     """Fit to the scores that lines, or messages, got from a model that had not been taught them."""
     lessons = spread(lessons)
-    margins = lessons["margin"].astype(np.float64)
-    chosen = (lessons["is_line"] == is_line) & ~lessons["set_aside"] & np.isfinite(margins)
-    return fit(margins[chosen], lessons["label"][chosen] == SPAM, np.ones(chosen.sum()), start)
+    teaches, is_spam = ~lessons["set_aside"], lessons["label"] == SPAM
+    ok, spam = np.bincount(is_spam[teaches], minlength=2).tolist()
+    first, grown = _STARTER if has_starter else UNTAUGHT, min(ok, spam) / (min(ok, spam) + _HALF_GROWN)
+    start = Calibration(first.slope + grown * (_GROWN_SLOPE - first.slope), (1 - grown) * first.prior)
+    chosen = teaches & (lessons["is_line"] == is_line) & np.isfinite(lessons["margin"])
+    trust = np.where(lessons["strength"][chosen] == Strength.PERSON, _TRUST_IN_PICKS, 1)
+    excess = _lopsidedness(ok, spam)
+    trust = trust * np.exp(np.where(is_spam[chosen], -0.5, 0.5) * excess)
+    slope, prior = fit(lessons["margin"][chosen].astype(np.float64), is_spam[chosen], trust, start)
+    # A model that has hardly met one class cannot be sure of the other. Shifting the prior instead would steer the
+    # review queue towards the class that already has too many labels.
+    modesty = 1 / (1 + _MODESTY[excess > 0] * max(abs(excess) - 1, 0))
+    return Calibration(slope * modesty, prior * modesty)
+
+
+def _lopsidedness(ok: int, spam: int) -> float:
+    """How much of the log odds of spam among the labels comes of what the user chose to teach, not of their mail."""
+    if not (ok and spam):
+        return math.log((spam + 10) / (ok + 10))
+    log_odds = math.log(spam / ok)
+    believed = min(max(log_odds, _LIKELY_LOG_ODDS[0]), _LIKELY_LOG_ODDS[1])
+    return log_odds - believed * min(ok, spam) / (min(ok, spam) + _BELIEF)
 
 
 def fit(margins: Floats, is_spam: Flags, trust: Floats, start: Calibration) -> Calibration:

@@ -11,19 +11,19 @@ from numpy.typing import NDArray
 from engine.bayes import calibration, weights
 from engine.bayes.bars import bars_of, strongest
 from engine.bayes.blend import DEFAULT_ALPHA, Blend
-from engine.bayes.calibration import Calibration, thresholds, verdicts
+from engine.bayes.calibration import thresholds, verdicts
 from engine.bayes.categories import Categories
 from engine.bayes.counts import Tally
 from engine.bayes.evidence import Bar, Evidence
 from engine.bayes.held_out import Background, HeldOut
-from engine.bayes.lesson import FIRST_CATEGORY, OK, SPAM, UNIT_WEIGHT, Lessons
+from engine.bayes.lesson import FIRST_CATEGORY, LESSON, OK, SPAM, UNIT_WEIGHT, Lessons
 from engine.bayes.pulls import Edits, Pulls, Sums, starter_counts
 from engine.bayes.rows import Columns, Floats, Rows
 from engine.bayes.settings import Caution, Settings, WordEdit
 from engine.bayes.starter import load_starter
 from engine.bayes.vocabulary import Vocabulary
 from engine.features import Features, extract
-from engine.features.keys import Flags, kinds_of
+from engine.features.keys import Flags, Keys, kinds_of
 from engine.features.words import keys_of
 from engine.item import Item
 from engine.progress import Progress
@@ -56,7 +56,7 @@ class Model:
         # OK holds everything that is not spam; each category also has a tally of its own.
         self._tallies = {OK: Tally(), SPAM: Tally()}
         self._plain_size = 0
-        self._fitted = [self._untaught()] * 2
+        self.settle(np.zeros(0, LESSON))
         self.configure(Settings(), {})
 
     def configure(self, settings: Settings, edits: Mapping[str, WordEdit]) -> None:
@@ -103,7 +103,7 @@ class Model:
 
     def settle(self, lessons: Lessons) -> None:
         """Calibrate, given all the lessons that are in the model."""
-        self._fitted = [calibration.calibrate(lessons, is_line, self._untaught()) for is_line in (False, True)]
+        self._fitted = [calibration.calibrate(lessons, is_line, self._starter_mass > 0) for is_line in (False, True)]
 
     def judge(self, rows: Rows) -> Judgement:
         return self._judgement(rows, self._pulls_with(starter=True).of_rows(rows))
@@ -126,6 +126,9 @@ class Model:
     def pulls(self, columns: Columns) -> Floats:
         """log P(feature | spam) − log P(feature | OK), as in scikit-learn's MultinomialNB."""
         return self._pulls_with(starter=True).plain(columns)
+
+    def keys(self, columns: Columns) -> Keys:
+        return self._vocabulary.keys[columns]
 
     def naive(self, rows: Rows) -> Floats:
         """The log odds as textbook naive Bayes gives them: the plain sum of the pulls."""
@@ -201,9 +204,6 @@ class Model:
     @property
     def _knows_both(self) -> bool:
         return bool(self._tallies[OK].items and self._tallies[SPAM].items)
-
-    def _untaught(self) -> Calibration:
-        return calibration.STARTER if self._starter_mass else calibration.UNTAUGHT
 
     def _reserve(self) -> None:
         for tally in self._tallies.values():

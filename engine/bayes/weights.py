@@ -11,7 +11,7 @@ from engine.progress import Progress
 
 # Weights move part of the way each round, since like items overshoot together. More rounds begin to fit noise.
 _ROUNDS, _STEP = 5, 0.3
-_FIRST_WEIGHT, _LEAST_WEIGHT = 0.1, 0.004
+_FIRST_WEIGHT, _LEAST_WEIGHT, _UNJUDGED_WEIGHT = 0.1, 0.004, 0.4
 _SHARPNESS, _SAFE_MARGIN = 0.8, 1.0
 _CROWD = 30
 """Items with more near-copies than this share their least weight among them."""
@@ -49,7 +49,8 @@ def weigh(held_out: HeldOut, lessons: Lessons, others: Lessons, progress: Progre
         for screen in screens:
             screen.update(margins, doubt)
         wanted = _LEAST_WEIGHT * share + sigmoid(_SAFE_MARGIN - _SHARPNESS * sides * np.nan_to_num(margins))
-        wanted = np.where(np.isnan(margins), weights * _ALONE, wanted)
+        # With nothing to be judged by, a lesson is all there is to know.
+        wanted = np.where(np.isnan(margins), _UNJUDGED_WEIGHT * share, wanted)
         weights = weights * (wanted / weights) ** _STEP
         trusted = weights * (1 - doubt) * (doubt < _SET_ASIDE_ABOVE)
     progress.reach("Learning", _ROUNDS / (_ROUNDS + 1))
@@ -57,9 +58,6 @@ def weigh(held_out: HeldOut, lessons: Lessons, others: Lessons, progress: Progre
     lessons["weight"] = np.ceil(trusted * UNIT_WEIGHT)
     lessons["category_weight"] = np.ceil(share * UNIT_WEIGHT)
     lessons["margin"] = held_out.margins(lessons["weight"] / UNIT_WEIGHT)
-
-
-_ALONE = 2.0
 
 
 class _Screen:
