@@ -147,7 +147,7 @@ class Window(QMainWindow):
 
     def _arrange(self) -> None:
         right = stacked(self._pages, self.notices, stretching=0)
-        panes = split(Qt.Orientation.Horizontal, {self.sidebar: 200, right: 1080}, stretching=right)
+        panes = split(Qt.Orientation.Horizontal, {self.sidebar: 216, right: 1064}, stretching=right)
         self.setCentralWidget(stacked(self.toolbar, panes, self.status))
         self.remembered.keep("window", self.saveGeometry, self.restoreGeometry)
         self.remembered.keep("sidebar", panes.saveState, panes.restoreState)

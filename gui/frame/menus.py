@@ -13,6 +13,14 @@ Keys = Sequence[str | QKeySequence.StandardKey]
 _SECTIONS = 5
 
 
+def empty(menu: QMenu) -> None:
+    """Qt's own `clear` leaves the submenus behind."""
+    menu.clear()
+    for submenu in menu.findChildren(QMenu):
+        submenu.clear()
+        submenu.deleteLater()
+
+
 class Menus:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window

@@ -9,8 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from engine.progress import Progress
 from engine.rows.catalog import RowNumbers
 from engine.rows.sheet import Sheet, Standing
-from engine.rows.views import Query, Sort
+from engine.rows.views import Query, Sort, View
 from engine.teaching.lessons import among
+from engine.verdict import Verdict
 from gui.mail.rows_table import RowsTable
 from gui.widgets.table import Positions
 from gui.work.session import Session
@@ -56,6 +57,13 @@ class Listing(QObject):
         """Apply the view, the search and the order anew."""
         self._request(afresh=True, keep_place=keep_place)
 
+    def count_strays(self) -> int:
+        """How many listed rows have left the view's verdict since it was applied."""
+        listed, view = self._table.listed, self.scope.query.view
+        if view not in (View.SPAM, View.UNSURE, View.OK) or self._lane.jobs:
+            return 0
+        return int(np.count_nonzero(listed.sheet.verdict[listed.rows] != Verdict[view.name].value))
+
     def hold_still(self) -> None:
         """Until the user has worked in the list, rows that arrive may still be sorted in."""
         self._is_in_use = True
@@ -91,9 +99,7 @@ class Listing(QObject):
         def adopt(result: tuple[RowNumbers, Positions, bool]) -> None:
             rows, new_places, is_out_of_order = result
             self.is_out_of_order = not afresh and (self.is_out_of_order or is_out_of_order)
-            current = self._table.current()
-            is_lost = afresh and current >= 0 and new_places[current] < 0
-            self._adopt(sheet, rows, new_places if keep_place and not is_lost else None, afresh)
+            self._adopt(sheet, rows, new_places if keep_place else None, afresh)
 
         def adopt_review(queue: RowNumbers) -> None:
             # What is answered stays, down to the row under the cursor; only what lies below it is chosen anew.

@@ -33,15 +33,15 @@ class MailPage(Page):
         self.listing = Listing(session, self.table)
         self.inspector = Inspector(session, self.table, self.preview, self.evidence)
         self.columns = Columns(self.table, self.listing, layout)
-        self._sort_again = button("Sort in the new mail", self.listing.relist, "link")
-        self.heading.row.addWidget(self._sort_again)
-        self._sort_again.hide()
+        self._tidy = button("", self.listing.relist, "link")
+        self.heading.row.addWidget(self._tidy)
+        self._tidy.hide()
         self._advice = session.lane("review advice")
         self._labelling_pays = True
 
         top = stacked(self.heading, self.table)
         middle = split(Qt.Orientation.Vertical, {top: 400, self.preview: 220}, stretching=top)
-        whole = split(Qt.Orientation.Horizontal, {middle: 760, self.evidence: 320}, stretching=middle)
+        whole = split(Qt.Orientation.Horizontal, {middle: 734, self.evidence: 330}, stretching=middle)
         layout.keep("message", middle.saveState, middle.restoreState)
         layout.keep("evidence", whole.saveState, whole.restoreState)
         outer = QVBoxLayout(self)
@@ -52,6 +52,8 @@ class MailPage(Page):
         self.table.moved.connect(self._describe)
         self.table.moved.connect(self.changed)
         self.listing.listed.connect(self._ask_for_advice)
+        self.listing.listed.connect(self._offer_tidying)
+        session.sheet_changed.connect(lambda: session.sheet.complete and self._offer_tidying())
 
     @property
     def searchable(self) -> bool:  # type: ignore[override]
@@ -111,4 +113,8 @@ class MailPage(Page):
         self.table.placeholder = "Nothing matches your search. Esc clears it." if search else scope.when_empty
         self.table.horizontalHeader().setSectionsClickable(not scope.is_review)
         self.table.horizontalHeader().setSortIndicatorShown(not scope.is_review)
-        self._sort_again.setVisible(self.listing.is_out_of_order)
+
+    def _offer_tidying(self) -> None:
+        strays = self.listing.count_strays()
+        self._tidy.setText(f"Hide {strays:,} that no longer belong" if strays else "Sort in the new mail")
+        self._tidy.setVisible(bool(strays) or self.listing.is_out_of_order)

@@ -57,7 +57,9 @@ class RowsTable(Table):
             self.scrollToTop()
         else:
             kept = np.sort(new_places[selected])
-            place = int(new_places[current]) if new_places[current] >= 0 else current
+            # If the current row has gone, the next one that is left takes over.
+            later = np.flatnonzero(new_places[current:] >= 0)
+            place = int(new_places[current + later[0]]) if len(later) else len(rows) - 1
             self.select_many(kept[kept >= 0], place)
             self.updateGeometries()
             self.verticalScrollBar().setValue(top + place - current)

@@ -44,6 +44,7 @@ class ThunderbirdDialog(Dialog):
             _fill(levels[""], profile.path, sum(folder.size for folder in folders))
             for folder in folders:
                 _fill(_level(levels, folder.folder.name), folder.path, folder.size)
+        self.tree.ensurePolished()
         self.tree.expandAll()
         self.body.addWidget(self.tree)
         accept = self.add_buttons("Open")

@@ -1,15 +1,18 @@
 """The sources and their folders in the sidebar, and the notices about them."""
 
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
+from engine.errors import SpamLensError
 from engine.rows.catalog import Catalog, OpenSource
 from engine.rows.reader import full_location, is_account
 from engine.rows.views import Query
 from engine.sources.source import Folder, Role
 from engine.teaching.labelling import counted
+from gui.frame.menus import empty
 from gui.frame.sidebar import Entry
 from gui.mail.listing import Scope
 from gui.sources.learning import learn_from, offer_learning
@@ -17,7 +20,14 @@ from gui.widgets.dialogs import confirm
 from gui.widgets.text import literal
 from gui.window import Window
 
-_ICONS = {Role.INBOX: "inbox", Role.SENT: "sent", Role.DRAFTS: "pencil", Role.TRASH: "trash", Role.QUARANTINE: "broom"}
+_ICONS = {
+    Role.INBOX: "inbox",
+    Role.JUNK: "spam",
+    Role.SENT: "sent",
+    Role.DRAFTS: "pencil",
+    Role.TRASH: "trash",
+    Role.QUARANTINE: "broom",
+}
 
 
 class _Tree(QObject):
@@ -35,7 +45,9 @@ class _Tree(QObject):
         window.sources.opened.connect(self._welcome)
 
     def _await(self, location: str) -> None:
-        self._awaited = full_location(location)
+        # The reading itself reports an address that is no good.
+        with suppress(SpamLensError):
+            self._awaited = full_location(location)
         self._go_to_awaited()
 
     def _follow(self) -> None:
@@ -128,7 +140,7 @@ class _Tree(QObject):
         return entries("")
 
     def _fill_file_menu(self) -> None:
-        self._menu.clear()
+        empty(self._menu)
         for source in self._catalog.sources:
             self._fill_menu(source, self._menu.addMenu(literal(source.record.name)))
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from engine.rows.views import Query
 from engine.teaching.labelling import counted
+from gui.frame.menus import empty
 from gui.frame.sidebar import Entry
 from gui.mail.listing import Scope
 from gui.widgets.dialogs import confirm
@@ -26,7 +27,7 @@ def install(window: Window) -> None:
         edit.menuAction().setVisible(bool(entries))
 
     def fill_edit_menu() -> None:
-        edit.clear()
+        empty(edit)
         for label, category in window.session.sheet.standing.choices.categories.items():
             _fill_menu(window, label, edit.addMenu(literal(category.name)))
 

@@ -85,7 +85,8 @@ class EvidenceBars(QAbstractScrollArea):
         theme, (toward, against) = colours(), self._sides()
         width = self.viewport().width()
         figure_width = self.fontMetrics().horizontalAdvance("−00.00") + 4
-        left, right = round(width * 0.5), width - figure_width - _MARGIN - 4
+        right = width - figure_width - _MARGIN
+        left = round(right * 0.6)
         axis, reach = (left + right) // 2, (right - left) // 2
         # Sums can dwarf every word, so they do not set the scale; a sum that is too long ends in an arrow.
         scale = max(_SMALLEST_SCALE, *(abs(line.pull) for line in self.lines if line.kind in ("word", "prior")))
@@ -131,7 +132,17 @@ class EvidenceBars(QAbstractScrollArea):
         if edit:
             draw_icon(painter, icon_place(rect, 14), "close" if edit == WordEdit.IGNORE else "pin", theme.accent)
         ink = {"prior": theme.muted, "others": theme.accent}.get(line.kind, theme.text)
-        draw_text(painter, rect.adjusted(17 if edit else 0, 0, 0, 0), line.text, ink)
+        rect = rect.adjusted(17 if edit else 0, 0, 0, 0)
+        field, _, value = line.text.partition(": ")
+        if value:
+            # The value is what tells two such bars apart, so the field's name gives way to it.
+            painter.setFont(font(0.85))
+            field = f"{field.removesuffix(' header')} "
+            taken = min(painter.fontMetrics().horizontalAdvance(field) + 2, rect.width() // 2)
+            draw_text(painter, rect.adjusted(0, 1, taken - rect.width(), 0), field, theme.muted)
+            rect.adjust(taken, 0, 0, 0)
+            painter.setFont(face)
+        draw_text(painter, rect, value or line.text, ink)
         if line.kind == "others":
             after = painter.fontMetrics().horizontalAdvance(line.text) + 3
             draw_icon(painter, icon_place(rect, 14, after), "down", theme.accent)

@@ -10,6 +10,7 @@ use `xvfb-run` where there is none. Each window is a process of its own, driven 
 import argparse
 import json
 import mailbox
+import os
 import random
 import re
 import shutil
@@ -81,8 +82,10 @@ def teach_half(source, profile, labels):
 
 def drive(scenario, profile, source, figures):
     command = [sys.executable, "-m", "tests.benchmarks.window_driver", scenario, profile, source, str(time.time())]
+    # An installed app starts from compiled bytecode, whatever this shell says about writing it.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(profile.parent / "bytecode")}
     with tempfile.TemporaryFile() as output:
-        child, peak = psutil.Popen(command, stdout=output), 0
+        child, peak = psutil.Popen(command, stdout=output, env=environment), 0
         while child.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in [child, *child.children(recursive=True)]))
@@ -109,8 +112,9 @@ def measure(kind, arguments, work):
         teach_half(source, taught, arguments.labels.read_text().split() if arguments.labels else None)
     figures = {}
     shutil.rmtree(scratch, ignore_errors=True)
-    for scenario in ("new", "interrupted"):
-        drive(scenario, scratch, source, figures)
+    # The first run only writes the bytecode.
+    for scenario, kept in (("interrupted", {}), ("new", figures), ("interrupted", figures)):
+        drive(scenario, scratch, source, kept)
         shutil.rmtree(scratch)
     shutil.copytree(taught, scratch)
     drive("known", scratch, source, figures)

@@ -106,9 +106,9 @@ def test_rows_stay_in_a_view_until_it_is_asked_for_again(taught):
     settle(taught)
     assert column(taught, Column.SUBJECT) == listed
     assert column(taught, Column.VERDICT)[0] == "OK"
-    press(taught, "F5")
+    click(taught.mail, f"Hide {len(listed) - column(taught, Column.VERDICT).count('Spam')} that no longer belong")
     settle(taught)
-    assert listed[0] not in column(taught, Column.SUBJECT)
+    assert set(column(taught, Column.VERDICT)) == {"Spam"}
 
 
 def test_what_another_process_taught_shows_when_the_window_is_used_again(mixed, tmp_path):
