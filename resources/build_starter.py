@@ -5,17 +5,19 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.bayes.calibration import sigmoid
 from engine.bayes.lesson import LESSON, UNIT_WEIGHT, Strength
 from engine.bayes.model import DEFAULT_ALPHA, Model
 from engine.bayes.rows import Floats
 from engine.bayes.starter import STARTER, STARTER_FILE
 from engine.errors import SpamLensError
 from engine.features import Features, extract
-from engine.features.keys import FIRST_OF_HEADERS, Flags, Kind, kinds_of
+from engine.features.keys import Flags, Keys, Kind, kinds_of
 from engine.item import Item
 from engine.progress import Progress
 from engine.sources.message import parse_message
@@ -29,59 +31,68 @@ _LETTER_WEIGHT = 2.0
 """The corpus is from 2002. Spam that poses as a personal letter has changed least since."""
 _NEWSLETTER_WEIGHT = 2.0
 """Wanted mail from companies is rare in the corpus and common today."""
-_LINE_WEIGHT = 1.0
-_FEWEST_HOLDERS = 3
+_FEWEST_HOLDERS, _COMMON_HOLDERS = 3, 20
 _WEAKEST_PULL = 0.35
-"""Weaker pulls mostly tell what the corpus's owner wrote about, and mislead on other people's mail."""
+"""Taken off every pull: weak ones mostly tell what the corpus's owners wrote about, and mislead on other mail."""
 _LAYOUT_SHARE = 0.5
-_SCALE = 1.0
+"""HTML was a stronger sign of spam then than it is now."""
 _STRONGEST_TRAIT = 1.0
+
+
+class _Counts(NamedTuple):
+    keys: Keys
+    weights: Floats
+    """A column for good mail and one for spam."""
+    holders: Floats
+
+    def where(self, chosen: Flags) -> "_Counts":
+        return _Counts(self.keys[chosen], self.weights[chosen], self.holders[chosen])
 
 
 def build(items: Sequence[Item], is_spam: Flags) -> NDArray[np.void]:
     # Nearly all that the corpus has in other languages is spam, which must not condemn those languages.
-    chosen = np.flatnonzero([_is_english(item) for item in items])
-    items, is_spam = [items[i] for i in chosen], is_spam[chosen]
-    # Who wrote to whom, and by which route, does not carry over from one person to another.
-    texts = [Item(item.subject, body=item.body or " ") for item in items]
-    weights = _weights(extract(texts), is_spam) * np.array(list(map(_relevance, items, is_spam.tolist())))
-    features = extract(items)
-    keys, counts, holders = _count(features, is_spam, weights)
-    # Those weights are fitted to the text, and single out the messages whose layout is least typical.
-    is_outward = np.isin(kinds_of(keys), (Kind.LAYOUT, Kind.TRAIT))
-    counts[is_outward] = _count(features, is_spam, np.full(len(items), weights.mean()))[1][is_outward]
-    kinds = kinds_of(keys)
-    wanted = (kinds < FIRST_OF_HEADERS) & (kinds != Kind.PLACE)
-    message_part = keys[wanted], counts[wanted], holders[wanted]
+    chosen = [number for number, item in enumerate(items) if _is_english(item)]
+    items, is_spam = [items[number] for number in chosen], is_spam[chosen]
 
+    # Who wrote to whom, and by which route, does not carry over from one person to another.
+    texts = extract([Item(item.subject, body=item.body or " ") for item in items])
+    weights = _weights(texts, is_spam) * np.array(list(map(_relevance, items, is_spam.tolist())))
+    words = _count(texts, is_spam, weights)
+    # Those weights single out the messages whose layout is least typical, so layout is counted evenly.
+    outward = _count(extract(items), is_spam, np.full(len(items), weights.mean()))
     subjects = dict(zip((item.subject for item in items), is_spam.tolist(), strict=True))
     lines, line_is_spam = extract([Item(subject) for subject in subjects]), np.array(list(subjects.values()))
-    line_part = _count(lines, line_is_spam, _LINE_WEIGHT * _weights(lines, line_is_spam))
-    keys, counts, holders = (np.concatenate(both) for both in zip(message_part, line_part, strict=True))
-    keys, places = np.unique(keys, return_inverse=True)
-    counts = np.column_stack([np.bincount(places, side) for side in counts.T])
-    holders = np.bincount(places, holders)
+    parts = [
+        words.where(kinds_of(words.keys) <= Kind.SUBJECT_WORD),
+        outward.where(np.isin(kinds_of(outward.keys), (Kind.LAYOUT, Kind.TRAIT))),
+        _count(lines, line_is_spam, _weights(lines, line_is_spam)),
+    ]
+    keys, places = np.unique(np.concatenate([part.keys for part in parts]), return_inverse=True)
+    summed = np.column_stack([np.bincount(places, side) for side in np.concatenate([p.weights for p in parts]).T])
+    holders = np.bincount(places, np.concatenate([part.holders for part in parts])).astype(np.float64)
+    return _tempered(_Counts(keys, summed.astype(np.float64), holders).where(holders >= _FEWEST_HOLDERS))
 
-    pulls = np.log((counts[:, 1] + DEFAULT_ALPHA) / (counts[:, 0] + DEFAULT_ALPHA))
-    kinds = kinds_of(keys)
-    wanted_pulls = np.sign(pulls) * np.maximum(np.abs(pulls) - _WEAKEST_PULL, 0)
-    wanted_pulls[kinds == Kind.LAYOUT] *= _LAYOUT_SHARE
-    wanted_pulls[kinds == Kind.TRAIT] = np.clip(wanted_pulls[kinds == Kind.TRAIT], -_STRONGEST_TRAIT, _STRONGEST_TRAIT)
-    smoothed = counts.sum(axis=1) * _SCALE + 2 * DEFAULT_ALPHA
-    spam = np.maximum(smoothed / (1 + np.exp(-wanted_pulls)) - DEFAULT_ALPHA, 0)
-    ok = np.maximum(smoothed / (1 + np.exp(wanted_pulls)) - DEFAULT_ALPHA, 0)
-    kept = (holders >= _FEWEST_HOLDERS) & ((wanted_pulls != 0) | (holders >= 20))
+
+def _tempered(counts: _Counts) -> NDArray[np.void]:
+    """Counts with the same sum for each feature, and only as much of its pull as holds in other people's mail."""
+    smoothed, kinds = counts.weights + DEFAULT_ALPHA, kinds_of(counts.keys)
+    pulls = np.log(smoothed[:, 1] / smoothed[:, 0])
+    pulls = np.sign(pulls) * np.maximum(np.abs(pulls) - _WEAKEST_PULL, 0)
+    pulls[kinds == Kind.LAYOUT] *= _LAYOUT_SHARE
+    pulls[kinds == Kind.TRAIT] = np.clip(pulls[kinds == Kind.TRAIT], -_STRONGEST_TRAIT, _STRONGEST_TRAIT)
+    shares = np.column_stack([sigmoid(-pulls), sigmoid(pulls)])
+    # A common word with no pull stays, so that one label does not turn it.
+    kept = (pulls != 0) | (counts.holders >= _COMMON_HOLDERS)
     starter = np.zeros(kept.sum(), STARTER)
-    starter["key"], starter["counts"] = keys[kept], np.column_stack([ok, spam])[kept]
+    starter["key"] = counts.keys[kept]
+    starter["counts"] = np.maximum(shares * smoothed.sum(axis=1, keepdims=True) - DEFAULT_ALPHA, 0)[kept]
     return starter
 
 
 def _is_english(item: Item) -> bool:
     words = re.findall(r"\w+", item.body[:3000].lower())
-    foreign = sum(not word.isascii() for word in words)
-    return foreign <= 0.1 * len(words) and (
-        len(words) < 8 or sum(w in _COMMON_WORDS for w in words) > 0.06 * len(words)
-    )
+    foreign, common = sum(not word.isascii() for word in words), sum(word in _COMMON_WORDS for word in words)
+    return foreign <= 0.1 * len(words) and (len(words) < 8 or common > 0.06 * len(words))
 
 
 def _relevance(item: Item, is_spam: bool) -> float:
@@ -99,13 +110,13 @@ def _weights(features: Features, is_spam: Flags) -> Floats:
     return model.weigh(rows, lessons, lessons[:0], lambda: rows.take([]), Progress())["weight"] / UNIT_WEIGHT
 
 
-def _count(features: Features, is_spam: Flags, weights: Floats) -> tuple[NDArray[np.uint64], Floats, NDArray[np.intp]]:
-    """Distinct keys, their weight in each class at equal mass, and how many items hold them."""
+def _count(features: Features, is_spam: Flags, weights: Floats) -> _Counts:
+    """Each class is scaled to the same mass of text."""
     keys, numbers = np.unique(features.keys, return_inverse=True)
     columns, sizes = numbers[features.entries], np.diff(features.starts)
     counts = np.column_stack([np.bincount(columns, np.repeat(weights * (is_spam == side), sizes)) for side in (0, 1)])
     masses = counts[kinds_of(keys) <= Kind.SUBJECT_WORD].sum(axis=0)
-    return keys, counts * np.sqrt(masses.prod()) / masses, np.bincount(columns)
+    return _Counts(keys, counts * np.sqrt(masses.prod()) / masses, np.bincount(columns).astype(np.float64))
 
 
 def main() -> int:

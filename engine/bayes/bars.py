@@ -22,12 +22,13 @@ def bars_of(item: Item, keys: Keys, pulls: Floats, holders: Holders, edits: Mapp
     """`pulls` and `holders` are parallel to the item's keys."""
     listed = keys.tolist()
     pull_of = dict(zip(listed, pulls.tolist(), strict=True))
-    counts = dict(zip(listed, zip(holders[0].tolist(), holders[1].tolist(), strict=True), strict=True))
+    toward, against = (dict(zip(listed, counts.tolist(), strict=True)) for counts in holders)
     bars = [
         Bar(
             word.name,
             sum([pull_of[key] * share for key, share in word.shares.items()]),
-            *counts.get(word.key, (0, 0)),
+            toward.get(word.key, 0),
+            against.get(word.key, 0),
             tuple(map(Span._make, word.places)),
             edits.get(word.key),
         )

@@ -31,8 +31,8 @@ class Blend:
 
     @classmethod
     def of(cls, totals: Floats, starter_mass: float) -> Self:
-        """`totals` has a row for each class: items, weight and mass. The starter's mass is 0 if it is left out."""
-        items, weights, masses = totals.T
+        """`totals` has a row for each class, as in Tally. The starter's mass is 0 if it is left out."""
+        items, weights, masses, messages = totals.T
         if masses.min() > 0:
             # With the same mass in each class, an unknown word has no pull however lopsided the labels are.
             user, missing = np.sqrt(masses.prod()) / masses, np.zeros(2)
@@ -44,11 +44,12 @@ class Blend:
         starter = fade + missing / starter_mass if starter_mass else np.zeros(2)
         # All of a person's mail shares many headers. Until both classes show them, they would pull everything one way.
         emphasis = EMPHASIS.copy()
-        emphasis[FIRST_OF_HEADERS:] *= items.min() / (items.min() + _HEADER_DOUBT)
+        emphasis[FIRST_OF_HEADERS:] *= messages.min() / (messages.min() + _HEADER_DOUBT)
         # The starter has seen common words hundreds of times, but in someone else's mail.
         firmness = _LEAST_FIRMNESS + _FIRST_FIRMNESS / items.min() ** 2 if items.min() else np.inf
         return cls(user, starter, emphasis, firmness)
 
     def of_starter(self, counts: Floats) -> Floats:
         """What the starter's counts, a row for each class, add to the user's."""
-        return counts * self.starter[:, None] / (1 + (counts[0] + counts[1]) / self.firmness)
+        added: Floats = counts * self.starter[:, None] / (1 + (counts[0] + counts[1]) / self.firmness)
+        return added

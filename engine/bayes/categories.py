@@ -59,6 +59,6 @@ class Categories:
         if label != OK:
             return self._tallies[label].weights(columns) * self._scales[label]
         if OK in self._scales:
-            return self.holders(OK, columns) * self._scales[OK]
+            return self.holders(OK, columns) * np.float64(self._scales[OK])
         (only,) = self._tallies.values()
         return np.full(len(columns), max(_TYPICAL_SHARE * only.totals[1], 0.3))

@@ -18,8 +18,8 @@ class Tally:
 
     cells: NDArray[np.int64] = field(default_factory=lambda: np.zeros(1, np.int64))
     """For each column, the weight of the items that hold it, above their number: one addition keeps both."""
-    sums: NDArray[np.int64] = field(default_factory=lambda: np.zeros(3, np.int64))
-    """The number of items, their weight, and their mass, which is the sum of weight × features."""
+    sums: NDArray[np.int64] = field(default_factory=lambda: np.zeros(4, np.int64))
+    """The number of items, their weight, their mass (the sum of weight × features), and how many are messages."""
 
     @property
     def items(self) -> int:
@@ -27,7 +27,8 @@ class Tally:
 
     @property
     def totals(self) -> Floats:
-        return self.sums / np.array([1, UNIT_WEIGHT, UNIT_WEIGHT])
+        totals: Floats = self.sums / np.array([1, UNIT_WEIGHT, UNIT_WEIGHT, 1])
+        return totals
 
     def reserve(self, size: int) -> None:
         self.cells = grown(self.cells, size)
@@ -37,7 +38,7 @@ class Tally:
         steps = sign * (wide << _HOLDER_BITS | 1)
         for at, chunk in rows.chunks():
             np.add.at(self.cells, chunk.columns, np.repeat(steps[at], chunk.sizes))
-        self.sums += sign * np.array([len(rows), wide.sum(), wide @ rows.sizes])
+        self.sums += sign * np.array([len(rows), wide.sum(), wide @ rows.sizes, len(rows) - rows.is_line.sum()])
 
     def weights(self, columns: Columns | slice) -> Floats:
         return (self.cells[columns] >> _HOLDER_BITS) * (1 / UNIT_WEIGHT)

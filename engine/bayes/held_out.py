@@ -15,7 +15,7 @@ class Background(NamedTuple):
     """What a model holds for some columns. Arrays have a row for OK and one for spam."""
 
     weights: Floats
-    holders: NDArray[np.int64]
+    holders: Floats
     totals: Floats
     starter: Floats
     starter_mass: float
@@ -33,7 +33,7 @@ class HeldOut:
     ) -> None:
         """`taught` is the weight with which each row is in the model already, or 0."""
         self.is_spam = is_spam
-        self._sizes = rows.sizes
+        self._sizes, self._is_line = rows.sizes, rows.is_line
         columns, rows = rows.renumbered()
         self._width = len(columns)
         self._chunks: list[tuple[int, NDArray[np.intp], Rows]] = []
@@ -44,7 +44,7 @@ class HeldOut:
         if taught is not None and taught.any():
             self._rest = rest._replace(
                 weights=np.maximum(rest.weights - self._counts(taught), 0),
-                holders=rest.holders - self._counts((taught > 0) * 1.0),
+                holders=rest.holders - self._counts(np.sign(taught)),
                 totals=rest.totals - self._totals(taught),
             )
 
@@ -94,5 +94,5 @@ class HeldOut:
         return counts
 
     def _totals(self, weights: Floats) -> Floats:
-        sums = (weights > 0, weights, weights * self._sizes)
+        sums = (weights > 0, weights, weights * self._sizes, (weights > 0) & ~self._is_line)
         return np.column_stack([np.bincount(self.is_spam, values, 2) for values in sums])

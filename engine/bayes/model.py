@@ -76,8 +76,8 @@ class Model:
         columns = self._vocabulary.add(features.keys).take(features.entries)
         self._reserve()
         # Copies, since features may be views of a whole file from the cache.
-        by_row = features.starts, features.text_sizes, features.scales, features.is_line
-        return Rows(columns, *(array.copy() for array in by_row))
+        by_row = features.text_sizes.copy(), features.scales.copy(), features.is_line.copy()
+        return Rows(columns, features.starts.copy(), *by_row)
 
     def weigh(
         self, rows: Rows, lessons: Lessons, taught: Lessons, taught_rows: Callable[[], Rows], progress: Progress
@@ -216,7 +216,7 @@ class Model:
             chosen = teaches & ((labels == SPAM) == side)
             self._tallies[side].count(rows.take(chosen), lessons["weight"][chosen], sign)
         self._plain_size += sign * int(rows.sizes[teaches & (labels == OK)].sum())
-        for label in np.unique(labels[labels >= FIRST_CATEGORY]).tolist():
+        for label in set(labels[labels >= FIRST_CATEGORY].tolist()):
             chosen = teaches & (labels == label)
             tally = self._tallies.setdefault(label, Tally())
             tally.reserve(len(self._vocabulary))
@@ -229,7 +229,7 @@ class Model:
         keys, tallies = self._vocabulary.keys[columns], (self._tallies[OK], self._tallies[SPAM])
         return Background(
             np.array([tally.weights(columns) for tally in tallies]),
-            np.array([tally.holders(columns) for tally in tallies]),
+            np.array([tally.holders(columns) for tally in tallies], np.float64),
             self._totals(),
             starter_counts(self._starter, columns),
             self._starter_mass,

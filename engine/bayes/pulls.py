@@ -20,7 +20,7 @@ PIN = 4.0
 # One integer a column holds its pull in fixed point, whether it is a known word, and its pin. So a row is summed
 # in one pass, and exactly: the result is the same in any order and any batch.
 _FRACTION_BITS, _KNOWN_BITS, _PIN_BITS = 24, 12, 11
-_IS_SUBSTANTIAL = np.isin(np.arange(max(Kind) + 1), (Kind.WORD, Kind.PLACE))
+_IS_SUBSTANTIAL = np.array([kind in (Kind.WORD, Kind.PLACE) for kind in range(max(Kind) + 1)])
 _COLUMNS_AT_ONCE = 1 << 15
 
 

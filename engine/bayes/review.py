@@ -17,7 +17,7 @@ _RECENT_ANSWERS, _FEWEST_SURPRISES = 30, 3
 
 
 def choose(model: Model, rows: Rows, log_odds: Floats, count: int) -> Indices:
-    """Positions among unlabelled rows, best first: uncertain, typical of other uncertain rows, and unlike each other."""
+    """Positions among unlabelled rows, best first: uncertain, typical of uncertain rows, and unlike each other."""
     count = min(count, len(rows))
     if not count:
         return np.empty(0, np.intp)

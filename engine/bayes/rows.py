@@ -36,7 +36,8 @@ class Rows:
         chosen = np.arange(*rows.indices(len(self))) if isinstance(rows, slice) else np.asarray(rows)
         chosen = np.flatnonzero(chosen) if chosen.dtype == np.bool_ else chosen.astype(np.intp, copy=False)
         by_row = self.text_sizes[chosen], self.scales[chosen], self.is_line[chosen]
-        return type(self)(*take_runs(self.columns, self.starts, chosen), *by_row)
+        columns, starts = take_runs(self.columns, self.starts, chosen)
+        return type(self)(columns, starts, *by_row)
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:

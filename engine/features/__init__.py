@@ -1,6 +1,7 @@
 """Turns items into features: numbered words, word pairs and facts, each counted once an item."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from engine.item import Item
 
 __all__ = ["VERSION", "Features", "extract"]
 
-VERSION = 2
+VERSION = 3
 """Raised whenever an item's features change, which voids the caches. The starter model must then be built again."""
 
 _ROW_BITS = 64 - KEY_BITS
@@ -39,10 +40,10 @@ def _extract(items: Sequence[Item]) -> Features:
     if not is_line.all():
         mentions += [*Prose(bodies, is_body=True).body_mentions(), *Headers(items).mentions()]
     # With the row below the key, one sort drops repeats within an item and lists the distinct keys.
-    packed = np.concatenate([some.keys << _ROW_BITS | some.rows for some in mentions])
+    packed: Keys = np.concatenate([some.keys << _ROW_BITS | some.rows for some in mentions])
     packed.sort()
     packed = packed.compress(_differs_from_previous(packed))
-    keys = packed >> _ROW_BITS
+    keys = packed >> np.uint64(_ROW_BITS)
     is_new = _differs_from_previous(keys)
     keys = keys.compress(is_new)
 
@@ -50,7 +51,7 @@ def _extract(items: Sequence[Item]) -> Features:
     kind_starts = np.searchsorted(packed, np.arange(len(EMPHASIS), dtype=np.uint64) << (HASH_BITS + _ROW_BITS))
     counts = np.array([np.bincount(some, minlength=len(items)) for some in np.split(rows, kind_starts[1:])])
     # A second sort puts the entries in rows. Narrow numbers sort twice as fast.
-    by_row = rows.astype(np.uint32 if len(keys) < 1 << (32 - _ROW_BITS) else np.uint64)
+    by_row: NDArray[Any] = rows.astype(np.uint32 if len(keys) < 1 << (32 - _ROW_BITS) else np.uint64)
     index_bits = 8 * by_row.itemsize - _ROW_BITS
     by_row <<= index_bits
     by_row += np.cumsum(is_new, dtype=by_row.dtype) - 1

@@ -19,7 +19,8 @@ _UNDISCLOSED = re.compile(r"\nto: \W?[uU]ndisclosed")
 _HOST = re.compile(r"://(?:[^\s/@]{0,80}@)?([\w-]{1,63}(?:\.[\w-]{1,63}){1,8})")
 _SECOND_LEVELS = frozenset(("ac", "co", "com", "edu", "go", "gov", "ne", "net", "or", "org"))
 # When a message came says nothing of what it is, though a folder that is emptied monthly makes it seem to.
-_CALENDAR = hash_names("mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec".split())  # noqa: SIM905
+_DAYS_AND_MONTHS = "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec"
+_CALENDAR = np.sort(hash_names(_DAYS_AND_MONTHS.split()))
 
 
 class Headers:
@@ -46,7 +47,7 @@ class Headers:
         wanted = is_dotted | is_zone | ((tokens.contents & DIGIT == 0) & (tokens.lengths <= 30))
         wanted[names] = False
         short = np.flatnonzero(tokens.lengths == 3)
-        wanted[short[np.isin(hashes[short], _CALENDAR)]] = False
+        wanted[short[_CALENDAR.take(np.searchsorted(_CALENDAR, hashes[short]), mode="clip") == hashes[short]]] = False
         words = np.flatnonzero(wanted)
         yield Mentions(header_keys(Kind.HEADER_WORD, hashes[self.names[words]], hashes[words]), rows[words], words)
         words = np.flatnonzero(wanted & is_dotted)

@@ -60,21 +60,21 @@ def scramble(values: Keys) -> Keys:
 
 
 def make_keys(kind: Kind, hashes: Keys) -> Keys:
-    keys = hashes >> (64 - HASH_BITS)
+    keys = hashes >> np.uint64(64 - HASH_BITS)
     keys |= np.uint64(kind << HASH_BITS)
     return keys
 
 
 def pair_keys(kind: Kind, first: Keys, second: Keys) -> Keys:
     """Each word keeps its own half of the key, so that ignoring a word can find its pairs."""
-    shift = 64 - _HALF_BITS
-    return (first >> shift << _HALF_BITS) | (second >> shift) | np.uint64(kind << HASH_BITS)
+    shift = np.uint64(64 - _HALF_BITS)
+    return (first >> shift << np.uint64(_HALF_BITS)) | (second >> shift) | np.uint64(kind << HASH_BITS)
 
 
 def header_keys(kind: Kind, names: Keys, words: Keys) -> Keys:
     """The header's name keeps the top of the key, so that ignoring a header can find its words."""
-    rest = 64 - _HEADER_NAME_BITS
-    return make_keys(kind, (names >> rest << rest) | (scramble(names + words) >> _HEADER_NAME_BITS))
+    top, rest = np.uint64(_HEADER_NAME_BITS), np.uint64(64 - _HEADER_NAME_BITS)
+    return make_keys(kind, (names >> rest << rest) | (scramble(names + words) >> top))
 
 
 def kinds_of(keys: Keys) -> NDArray[np.int64]:

@@ -59,6 +59,9 @@ class Tokens:
         self.buffer = buffer
         self.bytes: NDArray[np.uint8] = np.frombuffer(buffer, np.uint8)
         roles = np.frombuffer(buffer.translate(alphabet), np.uint8)
+        if alphabet is PROSE:
+            apostrophes = np.flatnonzero(self.bytes == ord("'"))
+            roles[apostrophes[(roles[apostrophes - 1] == 1) & (roles[apostrophes + 1] == 1)]] = 1
         edges = np.flatnonzero(roles[1:] != roles[:-1]) + 1
         is_word = np.flatnonzero(roles.take(edges) != 0)
         self.starts: Indices = edges.take(is_word)

@@ -123,8 +123,8 @@ def _spelling(written: str, folded: str) -> str:
     """The word with its accents, unless it is written in disguise."""
     if written.isascii():
         return folded
-    accented = unicodedata.normalize("NFKC", written).lower()
-    return accented if accented.isalnum() and fold(accented).decode() == folded else folded
+    accented = unicodedata.normalize("NFKC", written).lower().replace("’", "'")
+    return accented if accented.replace("'", "").isalnum() and fold(accented).decode() == folded else folded
 
 
 def _header_words(naming: _Naming, headers: Headers) -> Iterator[Word]:
@@ -166,7 +166,7 @@ class Reach:
             self._has_style |= word == STYLE
             bases.append(keys)
             if (kinds_of(keys) <= Kind.SIGN).all():
-                bases.append(make_keys(Kind.SUBJECT_WORD, keys << (64 - HASH_BITS)))
+                bases.append(make_keys(Kind.SUBJECT_WORD, keys << np.uint64(64 - HASH_BITS)))
             if (kinds_of(keys) == Kind.WORD).all():
                 spelled = extract([Item(word)]).keys
                 bases.append(spelled[kinds_of(spelled) == Kind.FRAGMENT])
