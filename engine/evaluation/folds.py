@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 from engine.evaluation.trial import Positions, Trial
+from engine.evaluation.wording import quoted
 
 FOLDS = 5
 
@@ -30,7 +31,9 @@ def too_few(trial: Trial, groups: Positions, among: Positions) -> str:
     counts = np.bincount(trial.labels[first], minlength=len(trial.classes))
     if np.count_nonzero(counts >= FOLDS) >= 2:
         return ""
-    have = " and ".join(f"{counts[c]:,} labelled {trial.classes[c]}" for c in np.argsort(-counts, kind="stable")[:2])
+    have = " and ".join(
+        f"{counts[c]:,} labelled {quoted(trial.classes[c])}" for c in np.argsort(-counts, kind="stable")[:2]
+    )
     return f"There are too few labels to tell. It takes {FOLDS} different {trial.noun}s in each of two classes" + (
         f", and there are {have}." if len(among) else ", and none is labelled yet."
     )

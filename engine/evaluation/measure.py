@@ -10,6 +10,7 @@ from sklearn.calibration import calibration_curve
 from engine.evaluation.folds import FOLDS, Split, some, splits, too_few
 from engine.evaluation.report import Bin, CurvePoint, Evaluation, Figures, Histogram, Reliability, Report
 from engine.evaluation.trial import Positions, Prediction, Trial
+from engine.evaluation.wording import quoted
 from engine.progress import Progress
 from engine.teaching.labelling import counted
 
@@ -127,8 +128,8 @@ def _doubts(trial: Trial, confusion: NDArray[np.int64]) -> list[str]:
     wrong = int(confusion[rarest, : len(trial.classes)].sum() - confusion[rarest, rarest])
     bound = binomtest(wrong, size).proportion_ci(method="wilson").high
     return [
-        f"These figures are rough: with only {counted(size, trial.noun)} labelled {trial.classes[rarest]} to test,"
-        f" the true share of mistakes among them could be as high as {bound:.0%}."
+        f"These figures are rough: with only {counted(size, trial.noun)} labelled {quoted(trial.classes[rarest])}"
+        f" to test, the true share of mistakes among them could be as high as {bound:.0%}."
     ]
 
 

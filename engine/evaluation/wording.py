@@ -11,6 +11,11 @@ def share(value: float) -> str:
     return f"{value:.0%}" if value == 0 or 0.1 <= value <= 0.99 or value == 1 else f"{value:.1%}"
 
 
+def quoted(name: str) -> str:
+    """A class's name, fit to stand in a sentence among figures."""
+    return name if name[:1].isalpha() else f"“{name}”"
+
+
 def chance(probability: float) -> str:
     """It never reads 0% or 100%, since the model is never certain."""
     return f"{min(max(probability, 0.01), 0.99):.0%}"
@@ -18,7 +23,8 @@ def chance(probability: float) -> str:
 
 def confusion_lines(report: Report, figures: Figures) -> list[str]:
     return [
-        f"Labelled {name}: " + ", ".join(f"{n:,} called {call}" for call, n in zip(report.calls, row, strict=True) if n)
+        f"Labelled {quoted(name)}: "
+        + ", ".join(f"{n:,} called {quoted(call)}" for call, n in zip(report.calls, row, strict=True) if n)
         for name, row in zip(report.classes, figures.confusion, strict=True)
         if any(row)
     ]
@@ -27,7 +33,7 @@ def confusion_lines(report: Report, figures: Figures) -> list[str]:
 def histogram_finding(report: Report, figures: Figures) -> str:
     if len(report.classes) > 2:
         return f"How far each {report.noun}'s own class leads its best rival. Those left of the line are mistakes."
-    low, high = report.classes
+    low, high = map(quoted, report.classes)
     if len(figures.histogram.thresholds) > 1:
         return f"Left of the lines is called {low}, right of them {high}, and between them Unsure."
     return f"Left of the line is called {low}, and right of it {high}."
@@ -36,7 +42,8 @@ def histogram_finding(report: Report, figures: Figures) -> str:
 def histogram_lines(report: Report, figures: Figures) -> list[str]:
     edges = ["lowest", *(f"{edge:+g}" for edge in figures.histogram.edges[1:-1]), "highest"]
     return [
-        f"{low} to {high}: " + ", ".join(f"{n:,} {name}" for name, n in zip(report.classes, counts, strict=True) if n)
+        f"{low} to {high}: "
+        + ", ".join(f"{n:,} {quoted(name)}" for name, n in zip(report.classes, counts, strict=True) if n)
         for (low, high), counts in zip(pairwise(edges), zip(*figures.histogram.counts, strict=True), strict=True)
         if any(counts)
     ]

@@ -1,9 +1,10 @@
 """A batch: the rows of one file, held column by column, as the profile keeps them."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,6 +22,8 @@ MOST_COLUMNS = 2000
 MOST_CELLS = 20_000_000
 _CELLS_AT_A_TIME = 20_000
 _CELLS_THAT_TELL = 2000
+_ROWS_THAT_TELL = 20
+_TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt|somme|totale|totaal):?", re.IGNORECASE)
 
 
 class AmbiguousNumbers(SpamLensError):
@@ -121,7 +124,7 @@ def read_batch(path: Path, progress: Progress, sheet: str | None = None, decimal
         raise SpamLensError(f"{file} has {len(header):,} columns; a table can have {MOST_COLUMNS:,}.")
     seen: list[dict[str, int]] = [{} for _ in header]
     packed = [bytearray() for _ in header]
-    even, count = _evened(file, header, rows), 0
+    even, count = _without_margins(_evened(file, header, rows)), 0
     while chunk := list(islice(even, _CELLS_AT_A_TIME // len(header))):
         count += len(chunk)
         if count * len(header) > MOST_CELLS:
@@ -157,6 +160,31 @@ def _evened(file: str, header: list[str], rows: Iterator[list[str]]) -> Iterator
         # Exports that were joined end to end repeat their column names.
         if row != header:
             yield row
+
+
+def _without_margins(rows: Iterator[list[str]]) -> Iterator[list[str]]:
+    """Leaves out a row of units under the column names, and a row of totals at the foot."""
+    top = list(islice(rows, _ROWS_THAT_TELL))
+    if len(top) > 2 and _are_units(top[0], top[1:]):
+        del top[0]
+    last = None
+    for row in chain(top, rows):
+        if last:
+            yield last
+        last = row
+    if last:
+        first, *others = filter(None, last)
+        # A row of its own would have a class and categories too, where totals leave gaps.
+        if not (_TOTAL.fullmatch(first) and all(map(cells.is_number, others)) and "" in last):
+            yield last
+
+
+def _are_units(row: list[str], below: list[list[str]]) -> bool:
+    """Whether it has words above columns of numbers, and nothing else."""
+    filled = [place for place, cell in enumerate(row) if not cells.is_blank(cell)]
+    return bool(filled) and all(
+        not cells.is_number(row[place]) and all(cells.is_number(other[place]) for other in below) for place in filled
+    )
 
 
 def _settle_decimal_marks(file: str, columns: list[Column], chosen: bool | None) -> None:

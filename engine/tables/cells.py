@@ -3,13 +3,14 @@
 import math
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 _NO_VALUE = {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "nil", "\\n"}
 _YES = ("1", "yes", "y", "true", "t", "ja", "wahr", "oui", "vrai", "sí", "si", "verdadero", "on", "x", "✓")
 _NO = ("0", "no", "n", "false", "f", "nein", "falsch", "non", "faux", "falso", "off")
 _ANSWERS = dict.fromkeys(_YES, "yes") | dict.fromkeys(_NO, "no")
 
-_DECORATION = re.compile(r"[\s'’$€£¥₹]|^(?:USD|EUR|GBP|CHF)|(?:USD|EUR|GBP|CHF)$")
+_DECORATION = re.compile(r"[\s'’](?=\d{3}(?!\d))|(?<!\d)\s|\s(?!\d)|[$€£¥₹]|^(?:USD|EUR|GBP|CHF)|(?:USD|EUR|GBP|CHF)$")
 _POINT = re.compile(r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 # The squares of larger numbers overflow when they are summed.
@@ -17,8 +18,8 @@ _LARGEST = 1e100
 
 
 def folded(text: str) -> str:
-    """Spellings of one name differ in case and spacing."""
-    return " ".join(text.split()).casefold()
+    """Spellings of one name differ in case, spacing and how their letters are composed."""
+    return " ".join(normalize("NFKC", text).split()).casefold()
 
 
 def is_blank(cell: str) -> bool:
@@ -28,7 +29,9 @@ def is_blank(cell: str) -> bool:
 
 def number(cell: str, decimal_comma: bool) -> float:
     """NaN unless it is a number, however a spreadsheet has dressed it."""
-    text, scale = cell.translate(_SWAP_MARKS) if decimal_comma else cell, 1
+    text, scale = normalize("NFKC", cell), 1
+    if decimal_comma:
+        text = text.translate(_SWAP_MARKS)
     if not _POINT.fullmatch(text):
         text = _DECORATION.sub("", text).replace("−", "-")
         if text.startswith("(") and text.endswith(")"):
@@ -43,13 +46,17 @@ def number(cell: str, decimal_comma: bool) -> float:
     return value if abs(value) < _LARGEST else math.nan
 
 
+def is_number(cell: str) -> bool:
+    return not (math.isnan(number(cell, False)) and math.isnan(number(cell, True)))
+
+
 def category(cell: str, decimal_comma: bool) -> str:
     """The same for all spellings of one category; empty for an empty cell."""
     if "." in cell or "," in cell:
         value = number(cell, decimal_comma)
         if value.is_integer():
             return str(int(value))
-    return folded(cell)
+    return folded(cell).removesuffix(".")
 
 
 def answer(cell: str, decimal_comma: bool) -> str:

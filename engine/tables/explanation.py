@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
+from engine.evaluation.wording import quoted
 from engine.features.words import words_of
 from engine.tables.dataset import NOTHING, text_item
 from engine.tables.scores import Scores
@@ -89,7 +90,9 @@ def _reason(scores: Scores, row: int, name: str, counts: Conditional | None) -> 
         return "An empty cell is no evidence."
     if counts:
         return (
-            "In " + ", and in ".join(f"{counts.holding[c]:,} of {counts.filled[c]:,} {classes[c]}" for c in pair) + "."
+            "In "
+            + ", and in ".join(f"{counts.holding[c]:,} of {counts.filled[c]:,} {quoted(classes[c])}" for c in pair)
+            + "."
         )
     if name in model.words:
         return _telling_words(scores, name, cell, *places.tolist())
@@ -101,7 +104,7 @@ def _reason(scores: Scores, row: int, name: str, counts: Conditional | None) -> 
         return "This is not a number, so it is no evidence."
     bell = model.bells[name]
     usual = [
-        f"{_short(bell.means[at])} ± {_short(math.sqrt(bell.variances[at]))} for {classes[c]}"
+        f"{_short(bell.means[at])} ± {_short(math.sqrt(bell.variances[at]))} for {quoted(classes[c])}"
         for c, at in zip(pair, places, strict=True)
     ]
     return f"Usually {usual[0]}, and {usual[1]}."

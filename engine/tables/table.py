@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from engine.errors import SpamLensError
 from engine.evaluation.trial import Positions
+from engine.evaluation.wording import quoted
 from engine.progress import Progress
 from engine.store.history import BEGINNING, History, Step
 from engine.store.profile import DamagedProfile, Profile
@@ -93,7 +94,7 @@ class Table:
             news = is_now[was != is_now]
             if not len(news):
                 return "", action
-            return f"Labelled {counted(len(news), 'row')} {news[0]}" if name else _removed(len(news)), action
+            return f"Labelled {counted(len(news), 'row')} {quoted(news[0])}" if name else _removed(len(news)), action
 
         return self._act(plan)
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from engine.evaluation.duplicates import equal, grouped, near_copies
 from engine.evaluation.report import Clue
 from engine.evaluation.trial import Positions, Prediction, Trial, sample
+from engine.evaluation.wording import quoted
 from engine.tables.dataset import NOTHING, Dataset, Levels, features_of
 from engine.tables.model import Floats, TableModel, fit_slope
 from engine.tables.scores import Scores, prior_shares
@@ -42,12 +43,12 @@ class TableTrial(Trial):
         findings = [
             f"{right.sum():,} of {counted(total, 'row')} would have been called right:"
             f" accuracy {right.sum() / total:.4f}.",
-            f"Always saying {self.classes[commonest]} would get {sizes[commonest]:,} right.",
+            f"Always saying {quoted(self.classes[commonest])} would get {sizes[commonest]:,} right.",
         ]
         missed = (sizes - right) / np.maximum(sizes, 1)
         for label in np.argsort(-missed, kind="stable")[: min(_CLASSES_NAMED, np.count_nonzero(missed))]:
             findings.append(
-                f"{sizes[label] - right[label]:,} of {sizes[label]:,} labelled {self.classes[label]}"
+                f"{sizes[label] - right[label]:,} of {sizes[label]:,} labelled {quoted(self.classes[label])}"
                 " would have been called something else."
             )
         return findings

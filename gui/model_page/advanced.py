@@ -135,6 +135,8 @@ class AdvancedCard(Card):
     def _fold(self) -> None:
         self._body.setVisible(self._body.isHidden())
         self._toggle.setText("Show" if self._body.isHidden() else "Hide")
+        if not self._body.isHidden():
+            self.alpha.setFocus(Qt.FocusReason.TabFocusReason)
         self.grew.emit()
 
     def _arrange(self, sweep: QWidget) -> None:

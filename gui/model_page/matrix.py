@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from engine.evaluation.report import Figures, Report
+from engine.evaluation.wording import quoted
 from engine.inert import inert
 from gui.look.theme import Colours, colours, faded, font
 from gui.widgets.badges import CENTRE, RIGHT, draw_text
@@ -200,7 +201,7 @@ class ConfusionMatrix(Matrix):
 
     def title(self, row: int, column: int) -> str:
         assert self._report is not None
-        return f"Labelled {self._report.classes[row]}, called {self._report.calls[column]}"
+        return f"Labelled {quoted(self._report.classes[row])}, called {quoted(self._report.calls[column])}"
 
     def sentence(self, row: int, column: int) -> str:
         count = self._counts[row][column]

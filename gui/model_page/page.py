@@ -1,6 +1,6 @@
 """What the Model pages of mail and of tables share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +39,7 @@ class Wording(NamedTuple):
 class ModelPage(Page):
     """It tests the model when it is shown after a change, and keeps the last result in sight meanwhile."""
 
-    def __init__(self, session: Session, words: Wording, default: Tuning) -> None:
+    def __init__(self, session: Session, words: Wording, default: Tuning, more_cards: Sequence[QWidget] = ()) -> None:
         super().__init__(session)
         self.evaluation: Evaluation | None = None
         self._title = words.title
@@ -64,7 +64,7 @@ class ModelPage(Page):
         self.scroller = named(QScrollArea(widgetResizable=True), "How good the model is")
         self._column = QVBoxLayout(content := QWidget())
         self.scroller.setWidget(content)
-        self._arrange()
+        self._arrange(more_cards)
         self.matrix.activated.connect(self._open_cell)
         self._reveal = QTimer(self, singleShot=True, interval=_LAYOUT_MS)
         self._reveal.timeout.connect(lambda: self.scroller.ensureWidgetVisible(self.advanced))
@@ -96,9 +96,6 @@ class ModelPage(Page):
 
     def show_clues(self, evaluation: Evaluation) -> None:
         self.clues.show_clues(evaluation.report.classes, evaluation.clues)
-
-    def add_card(self, card: QWidget) -> None:
-        self._column.insertWidget(self._column.indexOf(self.advanced), card)
 
     def refresh(self) -> None:
         """Follow a change, now if the page is showing and otherwise when it next is."""
@@ -177,7 +174,7 @@ class ModelPage(Page):
         assert self.evaluation is not None
         self.open_items(self.matrix.title(row, column), self.evaluation.cells[row, column])
 
-    def _arrange(self) -> None:
+    def _arrange(self, more_cards: Sequence[QWidget]) -> None:
         grid = QGridLayout()
         grid.setSpacing(12)
         for place, card in enumerate(self.cards):
@@ -192,8 +189,8 @@ class ModelPage(Page):
             summary.addWidget(text)
         self._column.addLayout(summary)
         self._column.addLayout(grid)
-        self._column.addWidget(self.clues)
-        self._column.addWidget(self.advanced)
+        for wide in (*more_cards, self.clues, self.advanced):
+            self._column.addWidget(wide)
         self._column.addStretch()
         self.heading.row.addWidget(self._again)
         outer = QVBoxLayout(self)
@@ -201,5 +198,5 @@ class ModelPage(Page):
         outer.setSpacing(0)
         outer.addWidget(self.heading)
         outer.addWidget(self.scroller)
-        for widget in (*self.cards, self.clues, self.findings, self.notes):
+        for widget in (*self.cards, *more_cards, self.clues, self.findings, self.notes):
             widget.hide()

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
+from engine.evaluation.wording import quoted
 from engine.inert import inert
 from engine.tables.contents import Labels
 from engine.tables.explanation import Combination
@@ -50,7 +51,7 @@ class Counts(QWidget):
         found, chosen = self._combination, self.chooser.currentIndex()
         assert found is not None
         name = self._classes[chosen]
-        others = self._classes[1 - chosen] if len(self._classes) == 2 else "the others"
+        others = quoted(self._classes[1 - chosen]) if len(self._classes) == 2 else "the others"
         share = _ratio(found.taught[chosen], sum(found.taught))
         is_learned = abs(found.prior[chosen] * sum(found.taught) - found.taught[chosen]) < 1e-6
         lines = [
@@ -65,7 +66,7 @@ class Counts(QWidget):
             holding, filled = one.holding[chosen], one.filled[chosen]
             lines += [
                 (f"{one.column}: {one.cell}", ""),
-                (f"Among {name}", _ratio(holding, filled)),
+                (f"Among {quoted(name)}", _ratio(holding, filled)),
                 (f"Among {others}", _ratio(sum(one.holding) - holding, sum(one.filled) - filled)),
             ]
         self.lines.clear()

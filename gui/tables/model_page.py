@@ -63,15 +63,13 @@ class HeatMap(Matrix):
 class TableModelPage(ModelPage):
     def __init__(self, page: "TablePage") -> None:
         words = Wording(f"Model of {page.table.name}", "Strongest values", "Click one to see the rows that hold it.")
-        super().__init__(page.session, words, Tuning(DEFAULT_ALPHA))
+        correlations = PictureCard("Do columns repeat each other?", heat_map := HeatMap())
+        super().__init__(page.session, words, Tuning(DEFAULT_ALPHA), [correlations])
         self._page = page
         self._labels = page.state.scores.contents.labels
         self._found = Found([], {})
         self._studies = page.session.lane("table studies")
-        self._heat_map = HeatMap()
-        self.correlations = PictureCard("Do columns repeat each other?", self._heat_map)
-        self.add_card(self.correlations)
-        self.correlations.hide()
+        self._heat_map, self.correlations = heat_map, correlations
         page.restated.connect(self.refresh)
         page.changed.connect(self.changed)
 

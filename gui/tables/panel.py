@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from engine.bayes.evidence import Bar, Evidence
-from engine.evaluation.wording import chance
+from engine.evaluation.wording import chance, quoted
 from engine.inert import inert
 from engine.tables.dataset import NOTHING
 from engine.tables.explanation import RowEvidence
@@ -97,13 +97,18 @@ class Panel(QWidget):
         self._again = lambda: self.show_row(scores, row, evidence)
         self.headline.show_row((scores, row))
         self.reason.setText(inert(_reason(scores, row, evidence)))
-        bars = [Bar(f"{bar.column}: {shortened(bar.cell) or 'empty'}", bar.pull, 0, 0) for bar in evidence.bars]
+        # Two classes keep their sides from row to row, as Spam and OK do.
+        sign = -1 if len(labels.classes) == 2 and evidence.toward != labels.sought else 1
+        bars = [Bar(f"{bar.column}: {shortened(bar.cell) or 'empty'}", sign * bar.pull, 0, 0) for bar in evidence.bars]
         self._reasons = {
             bar.word: f"{shortened(bar.word, 40)}. {found.reason}"
             for bar, found in zip(bars, evidence.bars, strict=True)
         }
-        sides = (Side(labels.classes[side], class_colour(labels, side)) for side in (evidence.toward, evidence.against))
-        self.bars.show_evidence(Evidence(evidence.log_odds, evidence.prior, tuple(bars)), *sides)
+        sides = (
+            Side(labels.classes[side], class_colour(labels, side))
+            for side in (evidence.toward, evidence.against)[::sign]
+        )
+        self.bars.show_evidence(Evidence(sign * evidence.log_odds, sign * evidence.prior, tuple(bars)), *sides)
         self._tabs.setVisible(evidence.combination is not None)
         if evidence.combination:
             self.counts.show_combination(evidence.combination, labels)
@@ -132,12 +137,11 @@ def _class_name(scores: Scores, label: int) -> str:
 
 def _reason(scores: Scores, row: int, evidence: RowEvidence) -> str:
     labels = scores.contents.labels
-    raw = (
-        f"Raw naive Bayes gives {shortened(labels.classes[evidence.toward], 20)} {evidence.naive[evidence.toward]:.4f}."
-    )
+    winner = quoted(shortened(labels.classes[evidence.toward], 20))
+    raw = f"Raw probability of {winner}: {evidence.naive[evidence.toward]:.4f}."
     if labels.own[row] != NOTHING:
         return f"You decided; the bars are the model's view. {raw}"
     if labels.given[row] == NOTHING:
         return f"This row has no label. {raw}"
-    given = shortened(labels.classes[labels.given[row]], 20)
+    given = quoted(shortened(labels.classes[labels.given[row]], 20))
     return f"The file says {given}, which the model was {'' if labels.taught[row] != NOTHING else 'not '}taught. {raw}"

@@ -70,6 +70,7 @@ class RowsTable(Table):
         super().__init__(self.listed, "Rows")
         self.listed.setParent(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.setStyleSheet("QAbstractScrollArea::corner { border: none; }")
         self.horizontalHeader().setSortIndicatorShown(True)
         self.horizontalHeader().setSortIndicator(_NUMBER, Qt.SortOrder.AscendingOrder)
 

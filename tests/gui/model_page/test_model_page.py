@@ -1,0 +1,110 @@
+import pytest
+from PySide6.QtWidgets import QTableView
+
+from engine.bayes.lesson import OK, SPAM
+from engine.bayes.settings import Settings
+from engine.evaluation.measure import evaluate
+from engine.evaluation.smoothing import sweep
+from gui.mail.rows_model import Column
+from gui.model_page import page as model_page
+from tests.gui.driving import click, column, dialog_of, press, settle, text_of
+from tests.mail import label, made_up, write_mbox
+
+STRAY = made_up(1, spam=True, seed=1)
+
+
+@pytest.fixture
+def taught(start, tmp_path):
+    """One of the messages that are labelled OK reads like spam."""
+    window = start(write_mbox(tmp_path / "mail.mbox", made_up(20, spam=False) + STRAY + made_up(20, spam=True)))
+    label(window.session.triage, range(21), OK)
+    label(window.session.triage, range(21, 41), SPAM)
+    settle(window)
+    return window
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Each new process would import scikit-learn again."""
+    monkeypatch.setattr(model_page, "evaluate_apart", evaluate)
+    monkeypatch.setattr(model_page, "sweep_apart", sweep)
+
+
+def open_page(window):
+    press(window, "Ctrl+Shift+M")
+    settle(window)
+    return window.page
+
+
+def test_a_cell_of_the_matrix_opens_its_messages_by_keyboard(taught):
+    page = open_page(taught)
+    assert page.headline.text() == "1 of 21 good messages would have been called Spam."
+    press(taught, "Tab", "Tab", "Right", "Return")
+    settle(taught)
+    [subject] = column(taught, Column.SUBJECT)
+    assert f"Subject: {subject}\n" in STRAY[0]
+
+
+def test_every_plot_is_drawn_and_has_a_text_form(taught, in_process):
+    for card in open_page(taught).cards:
+        picture = card.picture
+        assert not picture.plot.grab().isNull()
+        picture.switch.click()
+        assert picture.text.isVisible()
+        assert picture.text.toPlainText() == picture.plot.accessibleDescription() != ""
+
+
+def test_with_no_labels_it_says_so_and_draws_nothing(window, in_process):
+    page = open_page(window)
+    assert "too few labels" in page.headline.text()
+    assert not any(card.isVisible() for card in page.cards)
+
+
+def test_a_word_is_found_and_shows_its_messages(taught, in_process):
+    clues = open_page(taught).clues
+    clues.search.setText("Agend")
+    good, spam = clues.lists
+    assert "agenda" in [clue.word for clue in good.listed.clues]
+    assert not spam.listed.clues
+    good.setFocus()
+    press(taught, "Home", "Return")
+    assert "agenda" in text_of(dialog_of(taught))
+
+
+def test_messages_of_a_closed_source_are_listed_from_the_profile(taught, in_process):
+    triage = taught.session.triage
+    triage.sources.forget(triage.sheet.catalog.sources[0].record.id)
+    settle(taught)
+    open_page(taught).matrix.activated.emit(OK, SPAM)
+    model = dialog_of(taught).findChild(QTableView).model()
+    assert model.rowCount() == 1
+    assert f"Subject: {model.index(0, 1).data()}\n" in STRAY[0]
+
+
+def test_settings_are_applied_tested_and_restored_with_one_click(taught, in_process):
+    page = open_page(taught)
+    advanced, before = page.advanced, page.evaluation.report
+    click(advanced, "Show")
+    settle(taught)
+    advanced.alpha.setValue(2)
+    advanced.prior.choose("hand")
+    advanced.shares[0].setValue(20)
+    click(advanced, "Apply")
+    settle(taught)
+    assert taught.session.sheet.standing.choices.settings == Settings(alpha=2, prior=0.2)
+    assert page.evaluation.report != before
+    click(advanced, "Restore defaults")
+    settle(taught)
+    assert taught.session.sheet.standing.choices.settings == Settings()
+    assert page.evaluation.report == before
+
+
+def test_a_cancelled_test_can_be_run_again(taught, in_process):
+    press(taught, "Ctrl+Shift+M")
+    for job in taught.session.jobs():
+        job.cancel()
+    settle(taught)
+    assert taught.page.evaluation is None
+    click(taught.page, "Test again")
+    settle(taught)
+    assert taught.page.evaluation.report.figures.tested == 41
