@@ -57,7 +57,7 @@ class MaildirStore:
             known = (path.parent for path in top.glob(".*/cur"))
             found = next((p for p in known if folder_path(f"{p.name}/cur").casefold() == name.casefold()), top / wanted)
         else:
-            found = top / name
+            found = top / name.replace(":", "_")  # On Windows it would name a drive.
         return "" if found == self._root else path_to_place(Path(os.path.relpath(found, self._root)).as_posix())
 
     def is_renumbered(self, folder: str, keys: Sequence[str]) -> bool:

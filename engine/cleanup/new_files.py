@@ -119,7 +119,6 @@ def _csv(path: Path, triage: Triage, plan: Plan) -> Iterator[Write]:
     with new_csv(path) as write_row:
 
         def write(row: int, item: Item, raw: bytes | None) -> None:
-            bars = triage.explain(item).evidence.bars[:_TOP_WORDS]
             write_row(
                 [
                     item.subject,
@@ -128,7 +127,7 @@ def _csv(path: Path, triage: Triage, plan: Plan) -> Iterator[Write]:
                     Verdict(sheet.verdict[row]).name.lower(),
                     Decider(sheet.decided_by[row]).name.lower(),
                     f"{0.5 + np.tanh(sheet.log_odds[row] / 2) / 2:.4f}",
-                    "; ".join(f"{bar.word} {bar.pull:+.2f}" for bar in bars),
+                    _top_words(triage, item),
                     "; ".join(folder.name for folder in sheet.catalog.row(row).folders),
                     item.body,
                 ]
@@ -136,6 +135,12 @@ def _csv(path: Path, triage: Triage, plan: Plan) -> Iterator[Write]:
 
         write_row(_COLUMNS)
         yield write
+
+
+def _top_words(triage: Triage, item: Item) -> str:
+    with triage.learner() as learner:
+        bars = learner.model.explain(item).bars[:_TOP_WORDS]
+    return "; ".join(f"{bar.word} {bar.pull:+.2f}" for bar in bars)
 
 
 def _as_message(item: Item) -> bytes:

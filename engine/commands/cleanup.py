@@ -12,6 +12,7 @@ import numpy as np
 
 from engine.cleanup import new_files
 from engine.cleanup.cleaner import Cleaner
+from engine.cleanup.journal import State
 from engine.cleanup.plan import Doubt, Plan, folder_name
 from engine.commands.opening import add_list_options, open_path, open_profile
 from engine.commands.password import with_password
@@ -74,7 +75,7 @@ def run(arguments: Namespace) -> None:
             if not batches:
                 raise SpamLensError("There is no such clean-up to undo; --history lists them.")
             # After an undo that was cut short, the same command finishes it and leaves the batch before alone.
-            batch = next((batch for batch in batches if batch.is_unfinished), batches[0])
+            batch = next((batch for batch in batches if batch.counts[State.RETURNING]), batches[0])
             say(str(_do(triage, partial(cleaner.undo, batch.id))))
 
 

@@ -121,6 +121,7 @@ class AddAccountDialog(_SignInDialog):
         self.port = named(QSpinBox(minimum=1, maximum=65535, value=TLS_PORT), "Port")
         self.port.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         server = QHBoxLayout()
+        server.setSpacing(8)
         server.addWidget(self.server, 1)
         server.addWidget(self.security)
         server.addWidget(self.port)

@@ -42,6 +42,7 @@ class PreviewDialog(Dialog):
         super().__init__(window, "Clean up", _MOVING, width=760)
         self._window, self._moves = window, moves
         self._is_current = False
+        self._is_partial = False
         self._shown_source: int | None = None
         self.source = named(QComboBox(), "Source to clean up")
         self.table = Proposals()
@@ -66,6 +67,7 @@ class PreviewDialog(Dialog):
         self.categories.toggled.connect(self._plan)
         self.output.textChanged.connect(self._count)
         self.table.ticks_changed.connect(self._count)
+        window.sources.rested.connect(self._follow_reading)
         self.finished.connect(window.session.questions.drop)
         self.accepted.connect(self._go_ahead)
         self.resize(min(1000, window.width() - 60), min(640, window.height() - 70))
@@ -129,9 +131,14 @@ class PreviewDialog(Dialog):
                 plan, ticked, new_files.usual_folder(triage, plan.source), new_files.usual_format(plan.source)
             )
 
-        self._is_current = False
+        self._is_current, self._is_partial = False, self._window.sources.is_reading()
         self._count()
         self._window.session.questions.replace(work, self._show, failed=self._refuse)
+
+    def _follow_reading(self) -> None:
+        """Files must not be written from half a mailbox. Otherwise, rows never move under the cursor."""
+        if self.is_open and self._is_partial and not self._window.sources.is_reading():
+            self._plan()
 
     def _show(self, planned: _Planned) -> None:
         plan, self._is_current = planned.plan, True
@@ -168,9 +175,12 @@ class PreviewDialog(Dialog):
     def _count(self) -> None:
         plan, ticked = self.table.listed.plan, int(self.table.listed.ticked.sum())
         is_writing = plan is not None and plan.store is None
-        self.summary.setText(f"{ticked:,} of {len(plan):,} ticked · Space ticks or unticks" if plan else "")
+        hint = " · Those with a note stay unless you tick them" if plan and plan.doubts.any() else ""
+        hint = " · Still reading" if self._is_partial else hint
+        self.summary.setText(f"{ticked:,} of {len(plan):,} ticked{hint} · Space ticks or unticks" if plan else "")
         self._accept.setText("Write Files" if is_writing else f"Move {counted(ticked, 'Message')}")
-        self._accept.setEnabled(self._is_current and (bool(self.output.text().strip()) if is_writing else ticked > 0))
+        can_write = bool(self.output.text().strip()) and not self._is_partial
+        self._accept.setEnabled(self._is_current and (can_write if is_writing else ticked > 0))
 
     def _choose_output(self) -> None:
         dialog = QFileDialog(self, "Save the New Files In", self.output.text())

@@ -94,6 +94,9 @@ class Proposals(Table):
         self.listed.plan, self.listed.ticked = plan, ticked
         self.listed.endResetModel()
         self.setColumnHidden(Column.FOLDER, plan is None or not plan.source.folders)
+        self.setColumnHidden(
+            Column.SENDER, plan is not None and not any(b.senders.data.any() for b in plan.source.blocks)
+        )
         self.setColumnHidden(Column.NOTE, plan is None or not plan.doubts.any())
         self.select(0)
         self.ticks_changed.emit()

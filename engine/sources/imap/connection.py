@@ -79,6 +79,8 @@ class Connection:
                 f"The certificate of {host} is not trusted ({error.verify_message.rstrip('.')}), so no password was"
                 " sent; if the server is your own, name its certificate in SSL_CERT_FILE."
             ) from error
+        except imaplib.IMAP4.readonly as error:
+            raise Refused(f"{host} refused to {doing}: the folder is read-only.") from error
         except (OSError, imaplib.IMAP4.abort) as error:
             raise Unreachable(self._why_unreachable(error, doing)) from error
         except (imaplib.IMAP4.error, UnicodeError) as error:

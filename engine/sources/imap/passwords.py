@@ -18,7 +18,7 @@ class PasswordNeeded(SpamLensError):
     """Put one in `Library.passwords` under `address.account`, and try again."""
 
     def __init__(self, address: Address, text: str = "") -> None:
-        super().__init__(text or f"{address.name} needs a password.")
+        super().__init__(text or "The account needs its password.")
         self.address = address
 
 

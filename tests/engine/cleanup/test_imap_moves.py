@@ -164,6 +164,26 @@ def test_a_quota_that_fills_midway_leaves_a_batch_that_can_be_undone(triage, new
     assert user.contents() == before
 
 
+def test_nothing_is_copied_out_of_a_read_only_folder(triage, new_user, new_proxy):
+    user = new_user("no MOVE")
+    before, proxy = stock(user), new_proxy(user)
+    proxy.instead = lambda command: command.startswith("SELECT") and "OK [READ-ONLY] Selected"
+    with pytest.raises(SpamLensError, match="read-only; nothing was moved"):
+        apply(triage, plan_for(triage, user.url(port=proxy.port)))
+    assert (user.contents(), Cleaner(triage).unfinished()) == (before, [])
+
+
+def test_a_uid_that_now_names_another_message_is_skipped(triage, user):
+    user.fill([JUNK[0]])
+    plan = plan_for(triage, user.url())
+    # As when a server is restored from a backup and keeps its UIDVALIDITY.
+    [file] = (user.maildir / "cur").iterdir()
+    file.write_bytes(file.read_bytes().replace(b"Prize 0", b"Payslip"))
+    (user.maildir / "dovecot.index.cache").unlink(missing_ok=True)
+    before = user.contents()
+    assert (apply(triage, plan).skipped, user.contents()) == (1, before)
+
+
 def test_copies_are_taken_back_if_the_originals_cannot_be_removed(triage, new_user, new_proxy):
     user = new_user("no MOVE")
     before, proxy = stock(user), new_proxy(user)

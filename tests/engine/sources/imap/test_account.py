@@ -14,7 +14,7 @@ from engine.errors import Cancelled, SpamLensError
 from engine.progress import Progress
 from engine.sources.imap import sync, watch
 from engine.sources.imap.address import parse_address
-from engine.sources.imap.passwords import PasswordNeeded, WrongPassword, keep_password
+from engine.sources.imap.passwords import PasswordNeeded, WrongPassword, keep_password, password_for
 from engine.sources.message import parse_message
 from engine.sources.source import Mark, Role
 from engine.teaching.folders import Course
@@ -243,6 +243,25 @@ def test_the_password_comes_from_the_keyring_and_reaches_no_file_or_log(triage, 
     written = caplog.text.encode() + b"".join(file.read_bytes() for file in profile.rglob("*") if file.is_file())
     assert b"battery" not in written
     assert b64encode(f"\0{user.name}\0{PASSWORD}".encode()) not in written
+
+
+def test_the_password_in_the_environment_goes_to_one_server_only(monkeypatch):
+    monkeypatch.setenv("SPAMLENS_PASSWORD", "secret")
+    typed = {}
+    assert password_for(parse_address("imaps://me@example.org"), typed) == "secret"
+    with pytest.raises(PasswordNeeded):
+        password_for(parse_address("imaps://me@example.net"), typed)
+
+
+def test_a_command_asks_on_a_terminal_and_names_the_variable_elsewhere(spamlens, user, monkeypatch):
+    user.add("INBOX", numbered(1))
+    monkeypatch.delenv("SPAMLENS_PASSWORD")
+    assert spamlens("score", user.url()).err == f"spamlens: {user.name} needs a password; set SPAMLENS_PASSWORD.\n"
+    answers = iter(["wrong", PASSWORD])
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("engine.commands.password.getpass", lambda prompt: next(answers))
+    result = spamlens("score", user.url())
+    assert ("did not accept" in result.err, "Number 0" in result.out) == (True, True)
 
 
 def test_a_keyring_that_writes_plain_files_is_not_used(memory_keyring):
