@@ -165,12 +165,15 @@ class Window(QMainWindow):
         search.left.connect(lambda: self.page.take_focus())
         self.add_row_menu(self.mail.table)
         standard = QKeySequence.StandardKey
-        self.menus.add(
-            "Edit", "&Find", lambda: search.setFocus(Qt.FocusReason.ShortcutFocusReason), [standard.Find], section=2
-        )
+        self.menus.add("Edit", "&Find", self._find, [standard.Find], section=2)
         self.menus.add("Edit", "Select &All", self._select_all, [standard.SelectAll], section=2)
         leave = self.menus.add("File", "&Quit", self.close, ["Ctrl+Q"], section=4)
         leave.setMenuRole(leave.MenuRole.QuitRole)
+
+    def _find(self) -> None:
+        if not self.page.searchable and self._has_mail():
+            self.sidebar.go("all")
+        self.toolbar.search.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _select_all(self) -> None:
         if not hasattr(self.focusWidget(), "selectAll") or self.sidebar.hasFocus():

@@ -15,8 +15,8 @@ from gui.mail.rows_model import local_time
 
 _ODD_SPACE = re.compile("[\t\r\x0b\x0c\x85\u2028\u2029]")
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
-_MOST_TINTS = 600
-_FAINTEST_SHARE = 0.06
+_MOST_TINTS = 300
+_FAINTEST_SHARE = 0.14
 
 
 class Preview(QTextEdit):
@@ -106,7 +106,7 @@ class Preview(QTextEdit):
             if (share := abs(bar.pull) / strongest) < _FAINTEST_SHARE or left <= 0:
                 break
             look = QTextCharFormat()
-            look.setBackground(faded(toward if bar.pull > 0 else against, 0.03 + 0.27 * min(share, 1)))
+            look.setBackground(faded(toward if bar.pull > 0 else against, 0.05 + 0.25 * min(share, 1)))
             for span in bar.spans[:left]:
                 self._select(cursor, span).mergeCharFormat(look)
             left -= len(bar.spans)

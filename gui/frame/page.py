@@ -52,5 +52,8 @@ class Page(QWidget):
     def search(self, text: str) -> None:
         """Narrow the page to what the search box holds."""
 
+    def relist(self) -> None:
+        """The user has asked for Refresh, so rows may move."""
+
     def take_focus(self) -> None:
         self.setFocus()

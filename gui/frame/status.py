@@ -38,6 +38,7 @@ class ButtonRow(QWidget):
     def _add(self, number: int, style: str) -> QWidget:
         made = button(self._choices[number][0], lambda: self._choices[number][1](), style)
         self._row.addWidget(made)
+        made.show()
         return made
 
 

@@ -72,7 +72,7 @@ class Toolbar(QFrame):
         button = QToolButton()
         button.setAccessibleName(name)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        button.setIconSize(QSize(ICON_SIZE, ICON_SIZE))
+        button.setIconSize(QSize(ICON_SIZE + 5, ICON_SIZE))
         # Every button is in a menu too, so Tab goes straight between the panes.
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._buttons.addWidget(button)

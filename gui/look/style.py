@@ -9,7 +9,7 @@ from PySide6.QtGui import QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from gui.look.icons import recolour_icons
-from gui.look.theme import DARK, LIGHT, Colours
+from gui.look.theme import DARK, LIGHT, Colours, font
 from resources import ICON
 
 
@@ -40,7 +40,8 @@ def apply_theme(theme: Theme) -> None:
     is_system_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     chosen = DARK if theme == Theme.DARK or (theme == Theme.SYSTEM and is_system_dark) else LIGHT
     rules = Template(Path(__file__).with_name("controls.qss").read_text(encoding="utf-8"))
-    sheet = rules.substitute(chosen.names(), icons=ICON.parent.as_posix(), solid=LIGHT.accent.name())
+    small = f"{font(0.9).pointSize()}pt"
+    sheet = rules.substitute(chosen.names(), icons=ICON.parent.as_posix(), solid=LIGHT.accent.name(), small=small)
     if sheet != app.styleSheet():
         app.setPalette(_palette(chosen))
         app.setStyleSheet(sheet)

@@ -12,7 +12,8 @@ from gui.mail.listing import Listing
 from gui.mail.rows_model import TITLES, Column
 from gui.mail.rows_table import RowsTable
 
-_OPTIONAL = (Column.DECIDER, Column.SENDER, Column.DATE)
+_OPTIONAL = (Column.SENDER, Column.DECIDER, Column.DATE)
+_SUBJECT_WIDTH = 150
 
 
 class Columns(QObject):
@@ -22,6 +23,7 @@ class Columns(QObject):
         self._header = header = table.horizontalHeader()
         self._catalog: Catalog | None = None
         self._blank: set[Column] = set()
+        self._widths = {column: header.sectionSize(column) for column in _OPTIONAL}
         header.setAccessibleName("Columns")
         header.setSectionsMovable(True)
         header.setSortIndicatorShown(True)
@@ -31,6 +33,7 @@ class Columns(QObject):
         layout.keep("columns", header.saveState, header.restoreState)
         header.customContextMenuRequested.connect(self._show_menu)
         header.sortIndicatorChanged.connect(self._sort)
+        table.resized.connect(self._hide_unwanted)
         listing.listed.connect(self._fit_to_mail)
         self._sort()
 
@@ -54,7 +57,7 @@ class Columns(QObject):
         for column in _OPTIONAL:
             action = menu.addAction(TITLES[column], partial(self._toggle, column))
             action.setCheckable(True)
-            action.setChecked(not self._header.isSectionHidden(column))
+            action.setChecked(not self._is_turned_off(column))
             action.setEnabled(column not in self._blank)
 
     def _sort(self) -> None:
@@ -69,8 +72,11 @@ class Columns(QObject):
         self.fill_column_menu(menu)
         menu.popup(self._header.mapToGlobal(place))
 
+    def _is_turned_off(self, column: Column) -> bool:
+        return bool(self._layout.values.get(f"hide {column.name}"))
+
     def _toggle(self, column: Column) -> None:
-        self._layout.values[f"hide {column.name}"] = "" if self._header.isSectionHidden(column) else "yes"
+        self._layout.values[f"hide {column.name}"] = "" if self._is_turned_off(column) else "yes"
         self._hide_unwanted()
 
     def _fit_to_mail(self) -> None:
@@ -88,6 +94,11 @@ class Columns(QObject):
             self._hide_unwanted()
 
     def _hide_unwanted(self) -> None:
+        """In a narrow window, columns also give way to the subject."""
+        room = self._table.width() - self._header.sectionSize(Column.VERDICT) - _SUBJECT_WIDTH
         for column in _OPTIONAL:
-            is_hidden = column in self._blank or bool(self._layout.values.get(f"hide {column.name}"))
-            self._header.setSectionHidden(column, is_hidden)
+            self._widths[column] = self._header.sectionSize(column) or self._widths[column]
+            is_wanted = column not in self._blank and not self._is_turned_off(column)
+            is_shown = is_wanted and (room >= self._widths[column] or not self._table.isVisible())
+            room -= self._widths[column] * is_shown
+            self._header.setSectionHidden(column, not is_shown)

@@ -52,7 +52,7 @@ class GroupsPage(Page):
         top, bottom = stacked(self.heading, self.table), stacked(self._members_heading, self.members)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(split(Qt.Orientation.Vertical, {top: 360, bottom: 260}, stretching=top))
+        layout.addWidget(split(Qt.Orientation.Vertical, {top: 580, bottom: 420}))
         for table in (self.table, self.members):
             window.add_row_menu(table)
             table.entered_row.connect(self._open_members)
@@ -77,6 +77,9 @@ class GroupsPage(Page):
 
     def search(self, text: str) -> None:
         self._search = text.strip()
+        self._regroup()
+
+    def relist(self) -> None:
         self._regroup()
 
     def take_focus(self) -> None:

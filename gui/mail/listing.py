@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.progress import Progress
 from engine.rows.catalog import RowNumbers
-from engine.rows.sheet import Sheet, Standing
+from engine.rows.sheet import Sheet
 from engine.rows.views import Query, Sort, View
 from engine.teaching.lessons import among
 from engine.verdict import Verdict
@@ -45,7 +45,9 @@ class Listing(QObject):
         self.is_out_of_order = False
         """Whether rows were added at the end that belong elsewhere."""
         self._is_in_use = False
-        self._reviewed: Standing | None = None
+        self._was_settled = True
+        self._basis = session.sheet
+        """The sheet from which the rows were last chosen."""
         session.sheet_changed.connect(self._follow_sheet)
         table.moved.connect(self.hold_still)
 
@@ -75,14 +77,26 @@ class Listing(QObject):
             return
         if sheet.catalog is not self._table.listed.sheet.catalog:
             self._request(afresh=not self._is_in_use, keep_place=True)
-        elif self.scope.is_review and sheet.complete and sheet.standing is not self._reviewed:
+        elif self.scope.is_review and sheet.complete and not self._knows_scores(sheet):
             self._request(afresh=False, keep_place=True)
+        elif self._is_premature(sheet):
+            self._request(afresh=True, keep_place=False)
+
+    def _knows_scores(self, sheet: Sheet) -> bool:
+        return self._basis.complete and sheet.standing is self._basis.standing
+
+    def _is_premature(self, sheet: Sheet) -> bool:
+        """Whether a view was applied before the scores were in, and nothing is lost by applying it again."""
+        if sheet is self._basis or not sheet.complete or self.scope.query == Query():
+            return False
+        return not len(self._table.listed.rows) or not (self._was_settled or self._is_in_use)
 
     def _request(self, afresh: bool, keep_place: bool) -> None:
         triage, sheet, scope = self._session.triage, self._session.sheet, self.scope
         old_catalog, old_rows = self._table.listed.sheet.catalog, self._table.listed.rows
         query = replace(scope.query, search=self.search, sort=self.sort, descending=self.descending)
-        self._reviewed = sheet.standing if sheet.complete else None
+        self._basis = sheet
+        self._was_settled = sheet.complete and not self._session.verbs.jobs
 
         def find(_: Progress) -> tuple[RowNumbers, Positions, bool]:
             carried = sheet.catalog.rows_from(old_catalog, old_rows)

@@ -40,7 +40,7 @@ class MailPage(Page):
         self._labelling_pays = True
 
         top = stacked(self.heading, self.table)
-        middle = split(Qt.Orientation.Vertical, {top: 400, self.preview: 220}, stretching=top)
+        middle = split(Qt.Orientation.Vertical, {top: 600, self.preview: 400})
         whole = split(Qt.Orientation.Horizontal, {middle: 734, self.evidence: 330}, stretching=middle)
         layout.keep("message", middle.saveState, middle.restoreState)
         layout.keep("evidence", whole.saveState, whole.restoreState)
@@ -53,7 +53,7 @@ class MailPage(Page):
         self.table.moved.connect(self.changed)
         self.listing.listed.connect(self._ask_for_advice)
         self.listing.listed.connect(self._offer_tidying)
-        session.sheet_changed.connect(lambda: session.sheet.complete and self._offer_tidying())
+        session.sheet_changed.connect(self._offer_tidying)
 
     @property
     def searchable(self) -> bool:  # type: ignore[override]
@@ -79,6 +79,9 @@ class MailPage(Page):
         if text.strip() != self.listing.search:
             self.listing.search = text.strip()
             self.listing.relist(keep_place=not text.strip())
+
+    def relist(self) -> None:
+        self.listing.relist()
 
     def take_focus(self) -> None:
         self.table.setFocus()
@@ -115,6 +118,8 @@ class MailPage(Page):
         self.table.horizontalHeader().setSortIndicatorShown(not scope.is_review)
 
     def _offer_tidying(self) -> None:
+        if not self.session.sheet.complete:
+            return
         strays = self.listing.count_strays()
         self._tidy.setText(f"Hide {strays:,} that no longer belong" if strays else "Sort in the new mail")
         self._tidy.setVisible(bool(strays) or self.listing.is_out_of_order)

@@ -1,8 +1,8 @@
 """The list of mail, coloured by verdict."""
 
 import numpy as np
-from PySide6.QtCore import QRect
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QRect, Signal
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView
 
 from engine.inert import inert
@@ -21,6 +21,8 @@ _DECIDER_ICONS = {Decider.USER.value: "person", Decider.RULE.value: "rule"}
 
 
 class RowsTable(Table):
+    resized = Signal()
+
     def __init__(self, sheet: Sheet, name: str) -> None:
         self.listed = RowsModel(sheet)
         super().__init__(self.listed, name)
@@ -65,6 +67,10 @@ class RowsTable(Table):
             self.verticalScrollBar().setValue(top + place - current)
         self.blockSignals(False)
         self.moved.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.resized.emit()
 
     def paint_row(self, painter: QPainter, position: int, cells: dict[int, QRect]) -> None:
         theme, sheet, number = colours(), self.listed.sheet, int(self.listed.rows[position])

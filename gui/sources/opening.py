@@ -48,7 +48,7 @@ def install(window: Window) -> None:
 
     def refresh() -> None:
         window.session.catch_up()
-        window.mail.listing.relist()
+        window.page.relist()
         sources.refresh_all()
 
     modes = QFileDialog.FileMode

@@ -19,7 +19,7 @@ class TryDialog(Dialog):
         self._session = window.session
         self.line = named(QLineEdit(placeholderText="Claim your free prize today", maxLength=1000), "Subject")
         self.panel = EvidencePanel("Click a bar to ignore or pin its word.")
-        self.panel.setMinimumHeight(420)
+        self.panel.setMinimumHeight(320)
         self.body.addWidget(self.line)
         self.body.addWidget(self.panel)
         self.buttons.addButton("Close", self.buttons.ButtonRole.RejectRole).setAutoDefault(False)

@@ -25,11 +25,17 @@ from gui.look.icons import draw_icon
 from gui.look.theme import colours, faded, font
 from gui.widgets.badges import RIGHT, draw_rounded, draw_text, icon_place
 from gui.widgets.bar_lines import Line, lines_of
+from gui.widgets.text import tooltip
 
 _FEWEST_WORDS, _MOST_WORDS = 3, 14
 _MARGIN = 8
 # Without a floor, the faintest evidence would be stretched to look decisive.
 _SMALLEST_SCALE = 0.2
+_MEANINGS = {
+    "prior": "How the model leans before it has read anything.",
+    "others": "The weaker evidence, summed. Click to see each piece.",
+    "total": "The sum of all the figures, in log odds: 0 is even, and ±3 is about 20 to 1.",
+}
 
 
 class Side(NamedTuple):
@@ -212,6 +218,7 @@ class EvidenceBars(QAbstractScrollArea):
             line = self.lines[number] if number >= 0 else None
             is_live = line and line.kind in ("word", "others")
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if is_live else Qt.CursorShape.ArrowCursor)
+            self.viewport().setToolTip(tooltip(_MEANINGS.get(line.kind, line.text)) if line else "")
             self.pointed.emit(line.bar if line else None)
             self.viewport().update()
 

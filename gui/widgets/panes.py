@@ -6,11 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 
-def split(orientation: Qt.Orientation, sizes: Mapping[QWidget, int], stretching: QWidget) -> QSplitter:
+def split(orientation: Qt.Orientation, sizes: Mapping[QWidget, int], stretching: QWidget | None = None) -> QSplitter:
+    """Unless one pane is to take all the slack, they keep their proportions."""
     splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
     for number, pane in enumerate(sizes):
         splitter.addWidget(pane)
-        splitter.setStretchFactor(number, pane is stretching)
+        if stretching:
+            splitter.setStretchFactor(number, pane is stretching)
     splitter.setSizes(list(sizes.values()))
     return splitter
 

@@ -20,7 +20,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from engine.inert import inert
-from gui.look.theme import colours, faded, font
+from gui.look.theme import colours, faded
 from gui.widgets.badges import draw_text
 
 Positions = NDArray[np.intp]
@@ -54,7 +54,6 @@ class Table(QTableView):
         rows.hide()
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.setDefaultSectionSize(self.fontMetrics().height() + 15)
-        columns.setFont(font(0.9, 500))
         columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         columns.setHighlightSections(False)
         # To paint itself, a header asks whether whole columns are selected, row by row.
@@ -136,7 +135,9 @@ class Table(QTableView):
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         # Qt's own version lists every selected cell when a screen reader is running.
-        self.viewport().update()
+        for changed in (selected, deselected):
+            region = self.visualRegionForSelection(changed).boundingRect()
+            self.viewport().update(0, region.top() - 1, self.width(), region.height() + 2)
         self.moved.emit()
 
     def keyboardSearch(self, search: str) -> None:

@@ -15,7 +15,8 @@ from gui.window import Window
 def launch(profile, *paths, starter=False):
     window = Window(Triage(profile, starter), FEATURES)
     window.start([str(path) for path in paths])
-    window.show()
+    window.showNormal()
+    window.resize(1280, 720)
     settle(window)
     activate(window)
     return window

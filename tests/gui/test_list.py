@@ -6,7 +6,7 @@ from engine.bayes.lesson import NO_LABEL, SPAM
 from gui.mail.rows_model import Column, RowsModel
 from gui.mail.rows_table import RowsTable
 from tests.gui import mail_files
-from tests.gui.driving import column, press, settle
+from tests.gui.driving import click, column, press, settle
 
 
 def click_header(window, section):
@@ -45,6 +45,37 @@ def test_the_sidebar_counts_match_the_views(taught):
         settle(taught)
         assert column(taught, Column.VERDICT) == [name] * taught.sidebar.entries[key].count
     assert taught.sidebar.entries["ok"].count >= 4
+
+
+def test_a_view_that_is_chosen_during_a_retrain_ends_up_complete(sample):
+    press(sample, *"OOSOSOSOOOS", "Ctrl+6")
+    settle(sample)
+    assert column(sample, Column.VERDICT) == ["OK"] * sample.sidebar.entries["ok"].count
+
+
+def test_misfiled_lists_the_spam_that_sits_in_the_inbox(start, tmp_path):
+    def copies(subjects, sender):
+        return [mail_files.message(f"{subject} {number}", sender) for number in range(30) for subject in subjects]
+
+    stray = mail_files.message("Win a free cash prize", "deals@prizes.example")
+    mail_files.mbox(tmp_path / "mail" / "Inbox", [*copies(mail_files.GOOD, "ana@club.example"), stray])
+    mail_files.mbox(tmp_path / "mail" / "Junk", copies(mail_files.SPAM, "deals@prizes.example"))
+    window = start(tmp_path / "mail")
+    click(window.notices, "Learn from These")
+    press(window, "Ctrl+7")
+    settle(window)
+    assert column(window, Column.SUBJECT) == ["Win a free cash prize"]
+
+
+def test_review_says_when_labelling_has_stopped_paying(sample, monkeypatch):
+    press(sample, "Ctrl+2")
+    settle(sample)
+    assert not sample.notices.isVisible()
+    monkeypatch.setattr("gui.mail.page.labelling_pays", lambda lessons: len(lessons) < 1)
+    press(sample, "O")
+    settle(sample)
+    click(sample.notices, "Show Unsure")
+    assert sample.sidebar.current == "unsure"
 
 
 def test_search_narrows_as_it_is_typed_labels_nothing_and_escape_clears_it(mixed):
