@@ -63,7 +63,16 @@ def marked(contents, folder=None):
 def start_command(profile, *words, die_at_rename=None):
     """Forked from a process that has done the imports, since there are many to start."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "engine.commands.cleanup", "engine.sources.imap.account", "pytest"])
+    context.set_forkserver_preload(
+        [
+            __name__,
+            "engine.commands.cleanup",
+            "engine.sources.imap.account",
+            "engine.sources.message",
+            "filelock",
+            "pytest",
+        ]
+    )
     words = ["spamlens", "cleanup", "--profile", str(profile), "--no-starter", *map(str, words)]
     process = context.Process(target=_command, args=(words, dict(os.environ), ImapStore.chunk, die_at_rename))
     process.start()

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Self, TypeVar
@@ -123,7 +124,7 @@ class Connection:
                 self._client.shutdown()
 
     def _connect(self) -> None:
-        address, trust = self.address, _trust()
+        address, trust = self.address, _trust(os.environ.get("SSL_CERT_FILE"))
         self._client = IMAPClient(
             address.host, address.port, ssl=not address.starttls, ssl_context=trust, timeout=TIMEOUT
         )
@@ -171,9 +172,11 @@ class Connection:
         return f"Cannot connect to {host} on port {port}: {getattr(error, 'strerror', None) or 'it hung up'}."
 
 
-def _trust() -> ssl.SSLContext:
+@cache
+def _trust(extra: str | None) -> ssl.SSLContext:
+    """Loading the system's certificates takes longer than a login."""
     context = ssl.create_default_context()
-    if extra := os.environ.get("SSL_CERT_FILE"):
+    if extra:
         try:
             context.load_verify_locations(extra)
         except OSError as error:
