@@ -3,14 +3,13 @@
 import os
 import shutil
 import time
-import warnings
-from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import xxhash
 
 from engine.errors import SpamLensError
@@ -22,8 +21,7 @@ from engine.store.files import make_private_folder, replacing
 
 # Starting worker processes costs about half a second, so they start only for more work than this.
 _WORTH_WORKERS_SECONDS = 1.0
-_MOST_WORKERS = 4
-_IDLE_WORKER_SECONDS = 5
+_ABANDONED_SECONDS = 3600
 
 
 class _Manifest(msgspec.Struct):
@@ -84,7 +82,7 @@ class Reader:
             path = self._path(part)
             block = in_memory.get(path) or self._load(path)
             if block is None:
-                write_block(path, part.read())
+                _write(path, part.read)
                 block = self._load(path)
             names.append(path.name)
             if not before.blocks:
@@ -105,45 +103,24 @@ class Reader:
         seconds = share = reach = 0.0
         for part in parts:
             progress.check()
-            fresh = not is_written(self._path(part))
-            if fresh:
+            if job := self._job(part):
                 start = time.perf_counter()
-                _write(self._path(part), part.read)
+                job()
                 seconds += time.perf_counter() - start
                 share += part.reach - reach
             reach = part.reach
             yield part
             # One changed part among cached ones says nothing about the rest; a source that is all new does.
             is_steady = share > reach / 2 or seconds > _WORTH_WORKERS_SECONDS / 2
-            if fresh and is_steady and seconds * (1 - reach) > _WORTH_WORKERS_SECONDS * share:
-                yield from self._written_by_workers(parts)
+            if job and is_steady and seconds * (1 - reach) > _WORTH_WORKERS_SECONDS * share:
+                from engine.rows.workers import in_parallel
 
-    def _written_by_workers(self, parts: Iterator[Part]) -> Iterator[Part]:
-        from joblib import Parallel, cpu_count, delayed
+                yield from in_parallel(((part, self._job(part)) for part in parts), progress)
 
-        waiting: deque[Part] = deque()
-
-        def jobs() -> Iterator[object]:
-            for part in parts:
-                waiting.append(part)
-                path = self._path(part)
-                yield delayed(_write)(path, None if is_written(path) else part.read)
-
-        workers = Parallel(
-            n_jobs=min(cpu_count(), _MOST_WORKERS),
-            return_as="generator",
-            batch_size=1,
-            max_nbytes=None,
-            idle_worker_timeout=_IDLE_WORKER_SECONDS,
-        )
-        results = workers(jobs())
-        try:
-            for _ in results:
-                yield waiting.popleft()
-        finally:
-            # joblib warns of unused results, which is just what Cancel asks for.
-            with warnings.catch_warnings(action="ignore"):
-                results.close()
+    def _job(self, part: Part) -> Callable[[], None] | None:
+        """What puts a part's block in the cache, unless it is there."""
+        path = self._path(part)
+        return None if is_written(path) else partial(_write, path, part.read)
 
     def _path(self, part: Part) -> Path:
         return self._folder / f"{part.key}-{VERSION}"
@@ -154,7 +131,7 @@ class Reader:
     def _rewrite(self, path: Path) -> None:
         for part in self.source().parts():
             if self._path(part) == path:
-                write_block(path, part.read())
+                _write(path, part.read)
                 return
 
     def _manifest(self) -> _Manifest:
@@ -170,14 +147,16 @@ class Reader:
 
     def _prune(self, keep: set[str]) -> None:
         for file in self._folder.iterdir():
-            if file.suffix in (".rows", ".words", ".text") and file.stem not in keep:
-                with suppress(OSError):
+            with suppress(OSError):
+                is_abandoned = file.suffix == ".part" and time.time() - file.stat().st_mtime > _ABANDONED_SECONDS
+                if is_abandoned or (file.suffix in (".rows", ".words", ".text") and file.stem not in keep):
                     file.unlink()
 
 
-def _write(path: Path, read: Callable[[], list[Entry]] | None) -> None:
-    if read:
-        try:
-            write_block(path, read())
-        except OSError as error:
-            raise SpamLensError(f"Cannot use {error.filename or path.parent}: {error.strerror}.") from error
+def _write(path: Path, read: Callable[[], list[Entry]]) -> None:
+    # Once glibc has freed a block this large, it reuses memory for smaller ones in place of mapping new pages.
+    np.empty(31 << 20, np.uint8)
+    try:
+        write_block(path, read())
+    except OSError as error:
+        raise SpamLensError(f"Cannot use {error.filename or path.parent}: {error.strerror}.") from error
