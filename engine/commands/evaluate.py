@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     group = add_reading_options(parser)
     group.add_argument("--table", metavar="TABLE", help="a table's model, by its number, name or target")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet to read")
-    parser.set_defaults(text_column=None)
+    parser.set_defaults(text_column=None, header=None)
 
 
 def run(arguments: Namespace) -> None:

@@ -121,12 +121,15 @@ def for_paths(arguments: Namespace, profile: Profile) -> dict[str, Shelved]:
         return dict.fromkeys(arguments.paths, shelf.find(profile, arguments.table))
     if arguments.text_column:
         return {}
-    found = {path: shelf.for_file(profile, Path(path).expanduser(), arguments.sheet) for path in arguments.paths}
+    found = {
+        path: shelf.for_file(profile, Path(path).expanduser(), arguments.sheet, arguments.header)
+        for path in arguments.paths
+    }
     return {path: table for path, table in found.items() if table}
 
 
 def read(path: str, arguments: Namespace, progress: Progress) -> Batch:
-    return read_batch(Path(path).expanduser(), progress, arguments.sheet, arguments.decimal_comma)
+    return read_batch(Path(path).expanduser(), progress, arguments.sheet, arguments.decimal_comma, arguments.header)
 
 
 def scored(found: Shelved, path: str, arguments: Namespace, profile: Profile) -> tuple["Scores", range]:

@@ -25,6 +25,4 @@ def wants_table(arguments: Namespace, has_folders: bool) -> bool:
             arguments.usage_error("--columns, --alpha and --kind go with --target")
     elif has_folders:
         arguments.usage_error("--target goes with a table's PATH, not with --spam, --ok or --as")
-    elif arguments.header is False:
-        arguments.usage_error("a table needs a first row that names its columns")
     return arguments.target is not None

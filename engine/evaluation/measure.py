@@ -81,7 +81,9 @@ def _scores(calibrated: Floats, truth: Positions) -> Floats:
 def _histogram(trial: Trial, scores: Floats, truth: Positions) -> Histogram:
     reach = max(np.quantile(np.abs(scores), 0.9), 1.5 * max(map(abs, trial.thresholds)))
     limit = next((round_number for round_number in (2, 4, 10, 20) if round_number >= reach), 40)
-    edges = np.linspace(-limit, limit, _HISTOGRAM_BINS + 1)
+    edges = np.linspace(
+        -limit, limit, (_HISTOGRAM_BINS if len(scores) > 10 * _HISTOGRAM_BINS else _HISTOGRAM_BINS // 2) + 1
+    )
     counts = [np.histogram(scores[truth == c].clip(-limit, limit), edges)[0] for c in range(len(trial.classes))]
     return Histogram(edges.round(9).tolist(), np.array(counts).tolist(), list(trial.thresholds))
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, Self
 
@@ -117,8 +117,31 @@ def column_names(header: Sequence[str]) -> list[str]:
     return names
 
 
-def read_batch(path: Path, progress: Progress, sheet: str | None = None, decimal_comma: bool | None = None) -> Batch:
-    header, rows = read_table(path, sheet)
+def read_rows(path: Path, sheet: str | None, has_header: bool | None) -> tuple[list[str], Iterator[list[str]]]:
+    """The column names and the rows. The names are empty if the first row is a row like the others."""
+    first, rows = read_table(path, sheet)
+    top = list(islice(rows, _CELLS_THAT_TELL // len(first) + _ROWS_THAT_TELL))
+    if has_header is None:
+        # Data frames without names are saved with their columns numbered.
+        numbered = [str(number) for number in range(len(first) + 1)]
+        is_numbered = len(first) > 2 and first in (numbered[1:], numbered[:-1], ["", *numbered[:-2]])
+        below = [set(column) for column in zip_longest(*(row for row in top if row != first))]
+        has_header = (
+            is_numbered
+            or not below
+            or not all(cells.is_number(a) or a in b for a, b in zip(first, below, strict=False))
+        )
+    return (first, chain(top, rows)) if has_header else ([""] * len(first), chain([first], top, rows))
+
+
+def read_batch(
+    path: Path,
+    progress: Progress,
+    sheet: str | None = None,
+    decimal_comma: bool | None = None,
+    has_header: bool | None = None,
+) -> Batch:
+    header, rows = read_rows(path, sheet, has_header)
     file = path.name.encode(errors="replace").decode()
     if len(header) > MOST_COLUMNS:
         raise SpamLensError(f"{file} has {len(header):,} columns; a table can have {MOST_COLUMNS:,}.")

@@ -7,6 +7,7 @@ from typing import Literal
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.errors import SpamLensError
 from engine.tables import cells
@@ -20,6 +21,8 @@ _IDENTIFYING_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uuid|guid|zip|zip.?code|post(?:al)?.?code|phone)$|^(?:index|row|row.?number|no\.?|nr\.?|#)$"
     r"|^unnamed: \d+$)|[a-z]I[dD]$"
 )
+_SERIAL_NAME = re.compile(r"(?:number|num|nummer|(?:^|[\W_])(?:no|nr|key|ref|code))\.?$", re.IGNORECASE)
+_SERIAL_DIGITS = 9
 _TARGET_NAMES = ("target", "class", "label", "category", "outcome", "result", "spam", "fraud", "y")
 _FEW_VALUES = 20
 _CELLS_THAT_TELL = 2000
@@ -115,8 +118,7 @@ def _infer(column: Column) -> Field:
         kind = Kind.YES_NO
     elif count and np.isfinite(numbers).mean() >= 0.8:
         kind = Kind.NUMBER
-        # Rows that are numbered through, in any order.
-        identifier = count >= 10 and different == count == np.ptp(numbers) + 1 and bool((numbers % 1 == 0).all())
+        identifier = count >= 10 and all_differ and _are_serials(column.name, numbers[np.isfinite(numbers)])
     elif _are_phrases(some) and (different > 0.5 * count or different > 5 * _FEW_VALUES):
         kind = Kind.TEXT
     else:
@@ -125,6 +127,14 @@ def _infer(column: Column) -> Field:
         # A code such as `region_id` is a category, even where it is written in digits.
         kind, identifier = Kind.CATEGORY, different > _FEW_VALUES or different > 0.5 * count
     return Field(column.name, kind, not identifier, bool(identifier))
+
+
+def _are_serials(name: str, numbers: NDArray[np.float64]) -> bool:
+    """Whether whole numbers that all differ are named as serials, run through in any order, or are long and even."""
+    if (numbers % 1).any() or numbers.min() < 0:
+        return False
+    shortest, longest = (len(f"{number:.0f}") for number in (numbers.min(), numbers.max()))
+    return bool(_SERIAL_NAME.search(name) or np.ptp(numbers) < len(numbers) or shortest == longest >= _SERIAL_DIGITS)
 
 
 def _are_answers(values: list[str], decimal_comma: bool) -> bool:

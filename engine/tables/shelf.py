@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from engine.errors import SpamLensError
-from engine.sources.grid import read_table
 from engine.store.history import History
 from engine.store.profile import Profile
 from engine.tables import scopes
-from engine.tables.batch import Batch, column_names, listed
+from engine.tables.batch import Batch, column_names, listed, read_rows
 from engine.tables.cells import folded
 from engine.tables.setup import Setup
 
@@ -84,9 +83,9 @@ def with_columns(profile: Profile, names: Sequence[str]) -> Shelved | None:
     return next((table for table, missing in _by_closeness(profile, names) if not missing), None)
 
 
-def for_file(profile: Profile, path: Path, sheet: str | None) -> Shelved | None:
+def for_file(profile: Profile, path: Path, sheet: str | None, has_header: bool | None) -> Shelved | None:
     """The table whose columns a file has. None if it is not such a file."""
-    names = _header(path, sheet)
+    names = _header(path, sheet, has_header)
     if found := with_columns(profile, names):
         return found
     # Scored as mail, a table that has lost a column would get verdicts that mean nothing.
@@ -110,11 +109,11 @@ def _names(setup: Setup) -> set[str]:
     return {folded(field.name) for field in setup.fields}
 
 
-def _header(path: Path, sheet: str | None) -> Sequence[str]:
+def _header(path: Path, sheet: str | None, has_header: bool | None) -> Sequence[str]:
     from engine.sources.files import file_at
 
     # Whatever is wrong with a file that is no table, the mail readers say it better.
     with suppress(SpamLensError, OSError):
         if path.is_file() and not file_at(path).head().startswith(b"From "):
-            return column_names(read_table(path, sheet)[0])
+            return column_names(read_rows(path, sheet, has_header)[0])
     return []

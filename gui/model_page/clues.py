@@ -16,6 +16,8 @@ from gui.widgets.badges import RIGHT, draw_rounded, draw_text
 from gui.widgets.table import ROOT, Index, Table
 from gui.widgets.text import named, shortened
 
+_LINES_SHOWN = 8
+
 
 class _Clues(QAbstractTableModel):
     def __init__(self) -> None:
@@ -48,7 +50,6 @@ class ClueList(Table):
         self.listed.setParent(self)
         self._ink, self._label, self._strongest = ink, 0, 1.0
         self.setSelectionMode(Table.SelectionMode.SingleSelection)
-        self.setMinimumHeight(9 * self.verticalHeader().defaultSectionSize())
         header = self.horizontalHeader()
         header.setSectionsClickable(False)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -111,6 +112,9 @@ class CluesCard(Card):
             chooser.addItems(classes)
             chooser.setCurrentIndex(place)
             chooser.setVisible(len(classes) > 2)
+        for side in self.lists:
+            lines = min(max(map(len, clues), default=0), _LINES_SHOWN) + 1
+            side.setFixedHeight(lines * side.verticalHeader().defaultSectionSize() + 2)
         self._classes, self._clues = classes, clues
         self._list()
 

@@ -23,8 +23,11 @@ from engine.evaluation.wording import quoted
 from engine.inert import inert
 from gui.look.theme import Colours, colours, faded, font
 from gui.widgets.badges import CENTRE, RIGHT, draw_text
+from gui.widgets.text import shortened
 
 _MOST_DRAWN_SINGLY = 30
+# Past this, a column is too narrow for a name, and has its row's number instead.
+_MOST_NAMED_COLUMNS = 12
 _STEPS = {
     Qt.Key.Key_Up.value: (-1, 0),
     Qt.Key.Key_Down.value: (1, 0),
@@ -49,10 +52,13 @@ class Matrix(QWidget):
         self._cursor: tuple[int, int] | None = None
 
     def set_names(self, rows: Sequence[str], columns: Sequence[str]) -> None:
+        if len(rows) > _MOST_NAMED_COLUMNS:
+            rows = [f"{shortened(name, 24)}  {number}" for number, name in enumerate(rows, 1)]
+            columns = [str(number) for number in range(1, len(columns) + 1)]
         self._rows, self._columns, self._cursor = list(map(inert, rows)), list(map(inert, columns)), None
         self._image = None
         line = self.fontMetrics().height()
-        self.setMinimumHeight(min(max(11, len(rows) * 3 // 2 + 3), 30) * line)
+        self.setMinimumHeight(min(max(11, len(rows) * 3 // 2 + 3), 28) * line)
         self.update()
 
     def fill(self, row: int, column: int) -> QColor:
@@ -75,21 +81,25 @@ class Matrix(QWidget):
         gap = 2 if min(first.width(), first.height()) > 24 else 0.5
         painter.setFont(font(1.3, 600) if first.height() > 40 and first.width() > 70 else font(0.86))
         metrics = painter.fontMetrics()
-        for row in range(len(self._rows)):
-            for column in range(len(self._columns)):
-                cell = self.cell_rect(row, column).adjusted(gap, gap, -gap, -gap)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(self.fill(row, column))
-                painter.drawRoundedRect(cell, 3 * gap, 3 * gap)
-                text = self.figure(row, column)
-                if cell.height() >= metrics.height() - 2 and metrics.horizontalAdvance(text) < cell.width():
-                    painter.setPen(colours().muted if text == "0" else colours().text)
-                    painter.drawText(cell, CENTRE, text)
+        widest = max(metrics.horizontalAdvance(self.figure(*cell)) for cell in product(*self._ranges()))
+        has_room = first.height() >= metrics.height() and first.width() > widest + 2 * gap + 2
+        for row, column in product(*self._ranges()):
+            cell = self.cell_rect(row, column).adjusted(gap, gap, -gap, -gap)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(self.fill(row, column))
+            painter.drawRoundedRect(cell, 3 * gap, 3 * gap)
+            text = self.figure(row, column)
+            if has_room:
+                painter.setPen(colours().muted if text == "0" else colours().text)
+                painter.drawText(cell, CENTRE, text)
+
+    def _ranges(self) -> tuple[range, range]:
+        return range(len(self._rows)), range(len(self._columns))
 
     def _as_image(self) -> QImage:
         if self._image is None or self._image[0] is not colours():
             image = QImage(len(self._columns), len(self._rows), QImage.Format.Format_ARGB32)
-            for row, column in product(range(image.height()), range(image.width())):
+            for row, column in product(*self._ranges()):
                 image.setPixel(column, row, self.fill(row, column).rgba())
             self._image = colours(), image
         return self._image[1]
@@ -118,7 +128,7 @@ class Matrix(QWidget):
             self._draw_cells(painter)
             painter.setFont(font(0.9))
             # Where names would overlap, only some are shown; the line below names the cell in hand.
-            for row in range(0, len(self._rows), int((line - 3) // first.height()) + 1):
+            for row in range(0, len(self._rows), int((line - 4) // first.height()) + 1):
                 top = round(self.cell_rect(row, 0).center().y() - line / 2)
                 draw_text(painter, QRect(0, top, left - 8, line), self._rows[row], theme.muted, RIGHT)
             for column, name in enumerate(self._columns if first.width() > 22 else []):

@@ -149,9 +149,9 @@ class ModelPage(Page):
         first, *rest = map(inert, report.findings)
         self.heading.say(self._title, counted(report.labelled, "label"))
         self.headline.setText(first)
-        for text, sentences in ((self.findings, rest), (self.notes, report.notes)):
-            text.setText(inert(" ".join(sentences)))
-            text.setVisible(bool(sentences))
+        for text, said in ((self.findings, "\n".join(rest)), (self.notes, inert(" ".join(report.notes)))):
+            text.setText(said)
+            text.setVisible(bool(said))
         for card in self.cards:
             card.setVisible(report.figures is not None)
         if report.figures:

@@ -33,10 +33,10 @@ class HistogramPlot(Plot):
         limit, most = self._histogram.edges[-1], max(map(max, self._histogram.counts))
         title = f"Score: log odds of {report.classes[1]}" if len(report.classes) == 2 else "Lead, in log odds"
         ticks = {limit * at: f"{limit * at:+g}".replace("-", "−") if at else "0" for at in (-1, -0.5, 0, 0.5, 1)}
-        powers = [0, *(10**power for power in range(len(str(most))))]
+        marks = (0, 1, 2, 5, 10, 20) if most < 50 else (0, *(10**power for power in range(len(str(most)))))
         self.set_axes(
             Axis(title, -limit, limit, ticks),
-            Axis(f"{report.noun.capitalize()}s", 0, 1.2 * most, {n: f"{n:,}" for n in powers}, math.log1p),
+            Axis(f"{report.noun.capitalize()}s", 0, 1.2 * most, {n: f"{n:,}" for n in marks if n <= most}, math.log1p),
         )
 
     def series(self) -> Sequence[Series]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QVBoxLayout
 
 from engine.bayes.lesson import FIRST_CATEGORY, NO_LABEL, OK, SPAM
@@ -114,6 +114,11 @@ class TablePage(Page):
 
     def take_focus(self) -> None:
         self.rows.setFocus()
+
+    def changeEvent(self, event: QEvent) -> None:
+        # The sidebar was given the classes' colours in the theme before.
+        if event.type() == QEvent.Type.PaletteChange:
+            self.restated.emit()
 
     def _take(self, state: State | None) -> None:
         if state is None:

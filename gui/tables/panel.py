@@ -99,7 +99,7 @@ class Panel(QWidget):
         self.reason.setText(inert(_reason(scores, row, evidence)))
         # Two classes keep their sides from row to row, as Spam and OK do.
         sign = -1 if len(labels.classes) == 2 and evidence.toward != labels.sought else 1
-        bars = [Bar(f"{bar.column}: {shortened(bar.cell) or 'empty'}", sign * bar.pull, 0, 0) for bar in evidence.bars]
+        bars = [Bar(f"{bar.column} = {shortened(bar.cell) or 'empty'}", sign * bar.pull, 0, 0) for bar in evidence.bars]
         self._reasons = {
             bar.word: f"{shortened(bar.word, 40)}. {found.reason}"
             for bar, found in zip(bars, evidence.bars, strict=True)

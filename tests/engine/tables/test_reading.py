@@ -60,6 +60,12 @@ def test_kinds_are_inferred_and_identifiers_left_out(tmp_path):
     }
 
 
+def test_serial_numbers_are_left_out_but_other_whole_numbers_are_not(tmp_path):
+    rows = [[3 * n, 4_000_000_000 + 977 * n, 100_000 + 7919 * n, n % 2] for n in range(40)]
+    batch = read_batch(write_csv(tmp_path / "t.csv", ["Order No.", "card", "price", "class"], rows), Progress())
+    assert [field.name for field in suggest_setup(batch).evidence] == ["price"]
+
+
 def test_decimal_commas_and_workbooks_give_the_same_numbers(tmp_path):
     rows = payments(30)
     commas = [[row[0], row[1].replace(".", ","), *row[2:]] for row in rows]
@@ -77,6 +83,13 @@ def test_a_comma_that_could_mean_either_is_settled_by_other_columns_or_asked_abo
     with pytest.raises(AmbiguousNumbers, match="1,234"):
         read(tmp_path, "a;b\n1,234;x\n950;y\n")
     assert read(tmp_path, "a;b\n1,234;x\n950;y\n", decimal_comma=False).column("a").numbers[0] == 1234
+
+
+def test_a_first_row_like_the_others_is_a_row(tmp_path):
+    batch = read(tmp_path, "5.1,3.5,rose\n4.9,3.0,lily\n4.7,3.2,rose\n")
+    assert (len(batch), batch.named("3")) == (3, "Column 3")
+    assert len(read(tmp_path, "2025,2026,kind\n4.9,3.0,lily\n4.7,3.2,rose\n")) == 2
+    assert len(read(tmp_path, "0,1,2\n4.9,3.0,1\n4.7,3.2,0\n")) == 2
 
 
 def test_units_and_totals_are_not_rows(tmp_path):

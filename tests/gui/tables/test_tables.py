@@ -58,7 +58,7 @@ def test_rows_are_explained_relabelled_and_undone_by_keyboard(window, page):
     before = classes(page)
     assert before[0].startswith("fraud, ")
     lines = page.panel.bars.lines
-    assert [line.text.partition(":")[0] for line in lines[1:-1]].count("amount") == 1
+    assert [line.text.partition(" = ")[0] for line in lines[1:-1]].count("amount") == 1
     assert sum(line.hundredths for line in lines[:-1]) == lines[-1].hundredths
     press(window, "1", "2", "2")
     settle(window)
@@ -91,6 +91,13 @@ def test_a_table_and_a_new_class_come_back_after_a_restart_until_forgotten(start
     settle(window)
     assert window.page is window.welcome
     assert not [key for key in start().sidebar.entries if key.startswith("table")]
+
+
+def test_a_reset_takes_tables_out_of_the_window(window, page):
+    window.session.triage.reset()
+    settle(window)
+    assert window.page is not page
+    assert not [key for key in window.sidebar.entries if key.startswith("table")]
 
 
 def test_columns_can_be_left_out_and_read_as_another_kind(window, page):
