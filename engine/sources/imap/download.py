@@ -13,6 +13,7 @@ from engine.sources.imap.mailboxes import uid_set
 
 _UID = re.compile(rb"[( ]UID (\d+)", re.IGNORECASE)
 _SHOWN_TEXT = (b"plain", b"html", b"enriched")
+_UNKNOWN = (b"application", b"octet-stream")
 # Keeps a command well under the 8,192 bytes that servers are asked to accept.
 _MOST_SECTIONS = 150
 
@@ -103,6 +104,9 @@ def _leaf(part: Any, section: str, is_whole_body: bool = False) -> Layout:
         disposition = part[9][0].lower() if len(part) > 9 and part[9] else b""
         if is_whole_body or disposition != b"attachment":
             yield section
+    elif not (kind and subtype) or ((kind, subtype) == _UNKNOWN and not part[2] and not any(part[8:9])):
+        # A broken Content-Type is reported like this, with no name or disposition, and mail programs show it as text.
+        yield section
 
 
 def _is_multipart(structure: Any) -> bool:

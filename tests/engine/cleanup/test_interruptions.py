@@ -7,6 +7,7 @@ from itertools import zip_longest
 import pytest
 
 from engine.cleanup.cleaner import Cleaner
+from engine.cleanup.imap_store import ImapStore
 from engine.errors import SpamLensError
 from engine.progress import Progress
 from engine.sources.folders import QUARANTINE_FOLDER
@@ -110,6 +111,17 @@ def test_a_kill_at_any_step_is_put_right_by_the_next_run(spamlens, triage, profi
         assert scene.user.contents() == scene.moved
         kill_at(back[number % len(back)], "--undo")
         assert scene.user.contents() == scene.undone
+
+
+def test_a_cut_between_identical_messages_of_a_long_batch_keeps_both(triage, new_user, new_proxy, kind, monkeypatch):
+    monkeypatch.setattr(ImapStore, "chunk", 2)
+    scene = Scene(new_user, new_proxy, kind)
+    plan = plan_for(triage, scene.url)
+    scene.proxy.cut_at(1, "before", counting=lambda command: command.startswith(("UID MOVE", "UID COPY")))
+    with pytest.raises(SpamLensError, match="was lost"):
+        apply(triage, plan)
+    assert Cleaner(triage).recover(1, Progress()).moved == 2
+    assert scene.user.contents() == scene.moved
 
 
 def test_undo_after_a_cut_reverses_what_was_done_so_far(spamlens, triage, new_user, new_proxy, kind):

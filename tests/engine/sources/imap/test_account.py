@@ -189,7 +189,8 @@ def test_large_attachments_stay_on_the_server_and_the_items_are_the_same(triage,
 
 def test_long_text_and_a_broken_structure_are_still_read(triage, user):
     broken = message("Broken", "words here\n" * 15_000, headers='Content-Type: multipart/mixed; boundary="absent"\n')
-    messages = [wire(message("Long", "many words\n" * 15_000)), wire(broken)]
+    mistyped = message("Mistyped", "words\n" * 25_000, headers="Content-Type: TEXT/PLAIN charset=US-ASCII\n")
+    messages = [wire(message("Long", "many words\n" * 15_000)), wire(broken), wire(mistyped)]
     user.add("INBOX", messages)
     open_source(triage, user.url())
     assert [row.id for row in rows(triage)] == [parse_message(raw).item.id for raw in reversed(messages)]
