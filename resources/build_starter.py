@@ -107,7 +107,8 @@ def _weights(features: Features, is_spam: Flags) -> Floats:
     model = Model(starter=False)
     rows, lessons = model.bind(features), np.zeros(len(is_spam), LESSON)
     lessons["label"], lessons["strength"], lessons["is_line"] = is_spam, Strength.PERSON, features.is_line
-    return model.weigh(rows, lessons, lessons[:0], lambda: rows.take([]), Progress())["weight"] / UNIT_WEIGHT
+    weighed = model.weigh(rows, lessons, lessons[:0], lambda: rows.take([]), Progress())
+    return np.asarray(weighed["weight"] / UNIT_WEIGHT, np.float64)
 
 
 def _count(features: Features, is_spam: Flags, weights: Floats) -> _Counts:

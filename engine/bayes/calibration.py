@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bayes.lesson import SPAM, Lessons, Strength
+from engine.bayes.lesson import SPAM, UNIT_WEIGHT, Lessons, Strength
 from engine.bayes.rows import Floats
 from engine.bayes.settings import Caution
 from engine.features.keys import Flags
 from engine.verdict import Verdict
 
 _MOST_LESSONS = 8000
-_THRESHOLDS = {Caution.CAUTIOUS: (-0.5, 5.3), Caution.BALANCED: (-1.0, 3.35), Caution.STRICT: (-2.2, 1.4)}
+_THRESHOLDS = {Caution.CAUTIOUS: (-0.5, 5.3), Caution.BALANCED: (-1.0, 3.5), Caution.STRICT: (-2.2, 1.4)}
+_VERDICTS = np.array([Verdict.UNSURE, Verdict.OK, Verdict.SPAM], np.int8)
 _LEAST_EVIDENCE = 0.25
 """How far an item's own words must pull towards a verdict: the prior alone decides nothing."""
 _SLOPE_FIRMNESS, _PRIOR_FIRMNESS = 15.0, 0.5
@@ -38,7 +39,7 @@ class Calibration(NamedTuple):
 
 
 UNTAUGHT = Calibration(0.5, 0.0)
-_STARTER = Calibration(2.35, -0.85)
+_STARTER = Calibration(2.35, -0.8)
 
 
 def thresholds(caution: Caution) -> tuple[float, float]:
@@ -49,10 +50,9 @@ def thresholds(caution: Caution) -> tuple[float, float]:
 def verdicts(log_odds: Floats, evidence: Floats, caution: Caution) -> NDArray[np.int8]:
     """`evidence` is the part of the log odds that an item's known words give."""
     ok_below, spam_above = thresholds(caution)
-    verdict = np.full(len(log_odds), Verdict.UNSURE.value, np.int8)
-    verdict[(log_odds <= ok_below) & (evidence <= -_LEAST_EVIDENCE)] = Verdict.OK.value
-    verdict[(log_odds >= spam_above) & (evidence >= _LEAST_EVIDENCE)] = Verdict.SPAM.value
-    return verdict
+    is_ok = (log_odds <= ok_below) & (evidence <= -_LEAST_EVIDENCE)
+    is_spam = (log_odds >= spam_above) & (evidence >= _LEAST_EVIDENCE)
+    return _VERDICTS.take(is_ok + np.int8(2) * is_spam)
 
 
 def sigmoid(values: Floats) -> Floats:
@@ -68,7 +68,8 @@ def calibrate(lessons: Lessons, is_line: bool, has_starter: bool) -> Calibration
     """Fit to the scores that lines, or messages, got from a model that had not been taught them."""
     lessons = spread(lessons)
     teaches, is_spam = ~lessons["set_aside"], lessons["label"] == SPAM
-    ok, spam = np.bincount(is_spam[teaches], minlength=2).tolist()
+    # Near-copies count as a few items, however many of them there are.
+    ok, spam = (np.bincount(is_spam, teaches * lessons["category_weight"], 2) / UNIT_WEIGHT).tolist()
     first, grown = _STARTER if has_starter else UNTAUGHT, min(ok, spam) / (min(ok, spam) + _HALF_GROWN)
     start = Calibration(first.slope + grown * (_GROWN_SLOPE - first.slope), (1 - grown) * first.prior)
     chosen = teaches & (lessons["is_line"] == is_line) & np.isfinite(lessons["margin"])
@@ -82,7 +83,7 @@ def calibrate(lessons: Lessons, is_line: bool, has_starter: bool) -> Calibration
     return Calibration(slope * modesty, prior * modesty)
 
 
-def _lopsidedness(ok: int, spam: int) -> float:
+def _lopsidedness(ok: float, spam: float) -> float:
     """How much of the log odds of spam among the labels comes of what the user chose to teach, not of their mail."""
     if not (ok and spam):
         return math.log((spam + 10) / (ok + 10))

@@ -10,11 +10,12 @@ from engine.bayes.lesson import OK
 from engine.bayes.pulls import Edits
 from engine.bayes.rows import Columns, Floats, Rows
 from engine.bayes.vocabulary import Vocabulary
-from engine.features.keys import EMPHASIS, kinds_of
+from engine.features.keys import EMPHASIS, FIRST_OF_HEADERS, kinds_of
 
 _ALPHA = 0.3
-_TYPICAL_SHARE = 0.03
-"""With nothing to compare a category with, a word speaks for it if more than this share of its items hold the word."""
+_SHARE_ELSEWHERE, _LEAST_ELSEWHERE = 0.05, 0.5
+"""Plain OK is everything else, so it is taken to hold a little of every header, and of every word until it has
+examples. Mail that is like nothing taught then stays there."""
 
 
 class Categories:
@@ -29,6 +30,8 @@ class Categories:
             masses = {OK: plain_size} | masses
         least = max(min(masses.values(), default=1), 1)
         self._scales = {label: least / max(mass, 1) for label, mass in masses.items()}
+        weights = [float(tally.totals[1]) * self._scales[label] for label, tally in self._tallies.items()]
+        self._elsewhere = max(_SHARE_ELSEWHERE * min(weights, default=0), _LEAST_ELSEWHERE)
         self.labels = [OK, *masses] if len(masses) == 1 else list(masses)
         """The classes to choose among; none if the user has taught no category."""
 
@@ -40,8 +43,9 @@ class Categories:
     def likelihoods(self, columns: Columns) -> Floats:
         """For each of `labels`, each column's log likelihood, above that of a feature that the class never held."""
         keys = self._vocabulary.keys[columns]
-        counts = np.array([self._counts(label, columns) for label in self.labels])
-        emphasis: Floats = EMPHASIS.take(kinds_of(keys)) * self._edits.heard(keys)
+        kinds = kinds_of(keys)
+        counts = np.array([self._counts(label, columns, kinds) for label in self.labels])
+        emphasis: Floats = EMPHASIS.take(kinds) * self._edits.heard(keys)
         return np.log1p(counts / _ALPHA) * emphasis
 
     def scores(self, rows: Rows) -> Floats:
@@ -55,10 +59,10 @@ class Categories:
         scores = self.scores(rows)
         return np.where(scores.any(axis=0), np.array(self.labels)[scores.argmax(axis=0)], OK).astype(np.int16)
 
-    def _counts(self, label: int, columns: Columns) -> Floats:
+    def _counts(self, label: int, columns: Columns, kinds: NDArray[np.int64]) -> Floats:
         if label != OK:
             return self._tallies[label].weights(columns) * self._scales[label]
         if OK in self._scales:
-            return self.holders(OK, columns) * np.float64(self._scales[OK])
-        (only,) = self._tallies.values()
-        return np.full(len(columns), max(_TYPICAL_SHARE * only.totals[1], 0.3))
+            headers = 0.6 * self._elsewhere * (kinds >= FIRST_OF_HEADERS)
+            return self.holders(OK, columns) * np.float64(self._scales[OK]) + headers
+        return np.full(len(columns), self._elsewhere)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from engine.bayes.lesson import UNIT_WEIGHT
 from engine.bayes.rows import Columns, Floats, Rows
 from engine.bayes.vocabulary import grown
+from engine.features.keys import Flags
 
 _HOLDER_BITS = 24
 
@@ -33,12 +34,14 @@ class Tally:
     def reserve(self, size: int) -> None:
         self.cells = grown(self.cells, size)
 
-    def count(self, rows: Rows, weights: NDArray[np.int32], sign: int) -> None:
-        wide = weights.astype(np.int64)
-        steps = sign * (wide << _HOLDER_BITS | 1)
+    def count(self, rows: Rows, chosen: Flags, weights: NDArray[np.int32], sign: int) -> None:
+        """Add the chosen rows, or with a sign of -1 take them away."""
+        wide = weights.astype(np.int64) * chosen
+        steps = sign * (wide << _HOLDER_BITS | chosen)
         for at, chunk in rows.chunks():
-            np.add.at(self.cells, chunk.columns, np.repeat(steps[at], chunk.sizes))
-        self.sums += sign * np.array([len(rows), wide.sum(), wide @ rows.sizes, len(rows) - rows.is_line.sum()])
+            if chosen[at].any():
+                np.add.at(self.cells, chunk.columns, np.repeat(steps[at], chunk.sizes))
+        self.sums += sign * np.array([chosen.sum(), wide.sum(), wide @ rows.sizes, (chosen & ~rows.is_line).sum()])
 
     def weights(self, columns: Columns | slice) -> Floats:
         return (self.cells[columns] >> _HOLDER_BITS) * (1 / UNIT_WEIGHT)

@@ -1,6 +1,7 @@
 """Scores each of many taught items as if it alone had not been taught."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -34,12 +35,14 @@ class HeldOut:
         """`taught` is the weight with which each row is in the model already, or 0."""
         self.is_spam = is_spam
         self._sizes, self._is_line = rows.sizes, rows.is_line
-        columns, rows = rows.renumbered()
+        columns, place = rows.numbering()
         self._width = len(columns)
         self._chunks: list[tuple[int, NDArray[np.intp], Rows]] = []
-        for side in (0, 1):
-            chosen = np.flatnonzero(is_spam == side)
-            self._chunks += [(side, chosen[at], chunk) for at, chunk in rows.take(chosen).chunks()]
+        for at, chunk in rows.chunks():
+            for side in (0, 1):
+                if len(chosen := np.flatnonzero(is_spam[at] == side)):
+                    some = chunk.take(chosen)
+                    self._chunks.append((side, at.start + chosen, replace(some, columns=place(some.columns))))
         self._rest = rest = background(columns)
         if taught is not None and taught.any():
             self._rest = rest._replace(

@@ -213,14 +213,12 @@ class Model:
         self._pulls = {}
         labels, teaches = lessons["label"], ~lessons["set_aside"]
         for side in (OK, SPAM):
-            chosen = teaches & ((labels == SPAM) == side)
-            self._tallies[side].count(rows.take(chosen), lessons["weight"][chosen], sign)
+            self._tallies[side].count(rows, teaches & ((labels == SPAM) == side), lessons["weight"], sign)
         self._plain_size += sign * int(rows.sizes[teaches & (labels == OK)].sum())
         for label in set(labels[labels >= FIRST_CATEGORY].tolist()):
-            chosen = teaches & (labels == label)
             tally = self._tallies.setdefault(label, Tally())
             tally.reserve(len(self._vocabulary))
-            tally.count(rows.take(chosen), lessons["category_weight"][chosen], sign)
+            tally.count(rows, teaches & (labels == label), lessons["category_weight"], sign)
 
     def _totals(self) -> Floats:
         return np.array([self._tallies[side].totals for side in (OK, SPAM)])

@@ -1,7 +1,7 @@
 """Each feature's pull, for one state of the model."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ PIN = 4.0
 _FRACTION_BITS, _KNOWN_BITS, _PIN_BITS = 24, 12, 11
 _IS_SUBSTANTIAL = np.array([kind in (Kind.WORD, Kind.PLACE) for kind in range(max(Kind) + 1)])
 _COLUMNS_AT_ONCE = 1 << 15
+_Piece = TypeVar("_Piece")
 
 
 class Edits:
@@ -78,22 +79,22 @@ class Pulls:
         self._looked_up += len(rows.columns)
         if self._table is None and (4 * self._looked_up > len(self._vocabulary) or len(rows.columns) > 200_000):
             size = len(self._vocabulary)
-            firsts = range(0, size, _COLUMNS_AT_ONCE)
-            self._table = np.concatenate([self._packed(slice(i, min(i + _COLUMNS_AT_ONCE, size))) for i in firsts])
-        packed = np.concatenate([chunk.part_sums(self._look_up(chunk.columns)) for _, chunk in rows.chunks()])
+            runs = [slice(first, min(first + _COLUMNS_AT_ONCE, size)) for first in range(0, size, _COLUMNS_AT_ONCE)]
+            self._table = np.concatenate(_in_parallel(self._packed, runs))
+        if self._table is not None:
+            # Columns that came after the table was made have not been taught.
+            self._table = grown(self._table, len(self._vocabulary))
+        chunks = [chunk for _, chunk in rows.chunks()]
+        packed = np.concatenate(_in_parallel(lambda chunk: chunk.part_sums(self._look_up(chunk.columns)), chunks))
         pulls, known, pinned = _unpack(packed)
         return Sums(rows.scaled(pulls), known[:, 0] + known[:, 1], pinned[:, 0] + pinned[:, 1])
 
     def of_entries(self, rows: Rows) -> Sums:
-        pulls, known, pinned = _unpack(self._look_up(rows.columns))
+        pulls, known, pinned = _unpack(self._packed(rows.columns))
         return Sums(pulls * rows.entry_scales(), known, pinned)
 
     def _look_up(self, columns: Columns) -> NDArray[np.int64]:
-        if self._table is None:
-            return self._packed(columns)
-        # Columns that came after the table was made have not been taught.
-        self._table = grown(self._table, len(self._vocabulary))
-        return self._table.take(columns)
+        return self._packed(columns) if self._table is None else self._table.take(columns)
 
     def _counts(self, columns: Columns | slice) -> list[Floats]:
         counts = [tally.weights(columns) * scale for tally, scale in zip(self._tallies, self.blend.user, strict=True)]
@@ -118,6 +119,18 @@ class Pulls:
             for at in np.flatnonzero(np.isin(numbers, list(pins))).tolist():
                 packed[at] += pins[int(numbers[at])]
         return packed
+
+
+def _in_parallel(work: Callable[[_Piece], NDArray[np.int64]], pieces: list[_Piece]) -> list[NDArray[np.int64]]:
+    """Look-ups in a big table mostly wait for memory, and NumPy lets a second thread run meanwhile."""
+    if len(pieces) < 4:
+        return list(map(work, pieces))
+    from concurrent.futures import ThreadPoolExecutor
+
+    half = len(pieces) // 2
+    with ThreadPoolExecutor(1) as pool:
+        second = pool.submit(list, map(work, pieces[half:]))
+        return [*map(work, pieces[:half]), *second.result()]
 
 
 def starter_counts(starter: Floats, columns: Columns | slice) -> Floats:

@@ -1,6 +1,6 @@
 """Items as rows of one model's columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -64,34 +64,44 @@ class Rows:
 
     def part_sums(self, values: NDArray[Any]) -> NDArray[Any]:
         """Each row's sums of values over its text and over its envelope. Values are parallel to `columns`."""
-        edges = np.repeat(self.starts, 2)[:-1]
-        edges[1::2] += self.text_sizes
-        filled = edges[1:] > edges[:-1]
-        sums = np.zeros(len(filled), np.int64 if values.dtype == np.bool_ else values.dtype)
-        sums[filled] = np.add.reduceat(values, edges[:-1][filled], dtype=sums.dtype)
+        edges = np.empty(2 * len(self) + 1, np.int64)
+        edges[::2], edges[1::2] = self.starts, self.starts[:-1] + self.text_sizes
+        sums = np.zeros(2 * len(self), values.dtype)
+        inside = np.searchsorted(edges, len(values))
+        np.add.reduceat(values, edges[:inside], out=sums[:inside])
+        # For an empty part, reduceat gives the value that follows it.
+        sums *= edges[1:] > edges[:-1]
         return sums.reshape(-1, 2)
 
     def sums(self, values: NDArray[Any]) -> NDArray[Any]:
         parts = self.part_sums(values)
-        return parts[:, 0] + parts[:, 1]  # type: ignore[no-any-return]
+        sums: NDArray[Any] = parts[:, 0] + parts[:, 1]
+        return sums
 
     def scaled(self, part_sums: NDArray[Any]) -> Floats:
-        parts: Floats = part_sums * self.scales.astype(np.float64)
+        parts: Floats = np.multiply(part_sums, self.scales, dtype=np.float64)
         return parts[:, 0] + parts[:, 1]
 
     def entry_scales(self) -> NDArray[np.float32]:
         """The scale of each entry of `columns`."""
         return np.repeat(self.scales.ravel(), np.column_stack([self.text_sizes, self.sizes - self.text_sizes]).ravel())
 
-    def renumbered(self) -> tuple[Columns, Self]:
-        """The distinct columns, and the rows with each column replaced by its place among those."""
+    def numbering(self) -> tuple[Columns, Callable[[Columns], Columns]]:
+        """The distinct columns, and a function that gives the places of columns among those."""
         size = int(self.columns.max(initial=0)) + 1
-        if 30 * len(self.columns) < size:
-            distinct, places = np.unique(self.columns, return_inverse=True)
-            return distinct, replace(self, columns=places.astype(np.int32))
+        if 200 * len(self.columns) < size:
+            ordered = np.sort(self.columns)
+            distinct = ordered[np.diff(ordered, prepend=-1) > 0]
+            return distinct, lambda columns: np.searchsorted(distinct, columns).astype(np.int32)
         used = np.zeros(size, np.bool_)
         for _, chunk in self.chunks():
             used[chunk.columns] = True
-        numbers = np.cumsum(used, dtype=np.int32) - 1
-        columns = np.concatenate([numbers.take(chunk.columns) for _, chunk in self.chunks()])
-        return np.flatnonzero(used).astype(np.int32), replace(self, columns=columns)
+        distinct = np.flatnonzero(used).astype(np.int32)
+        places = np.empty(size, np.int32)
+        places[distinct] = np.arange(len(distinct))
+        return distinct, places.take
+
+    def renumbered(self) -> tuple[Columns, Self]:
+        """The distinct columns, and the rows with each column replaced by its place among those."""
+        distinct, place = self.numbering()
+        return distinct, replace(self, columns=np.concatenate([place(chunk.columns) for _, chunk in self.chunks()]))

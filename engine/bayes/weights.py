@@ -11,9 +11,9 @@ from engine.progress import Progress
 
 # Weights move part of the way each round, since like items overshoot together. More rounds begin to fit noise.
 _ROUNDS, _STEP = 5, 0.3
-_FIRST_WEIGHT, _LEAST_WEIGHT, _UNJUDGED_WEIGHT = 0.1, 0.004, 0.4
-_SHARPNESS, _SAFE_MARGIN = 0.8, 1.0
-_CROWD = 30
+_FIRST_WEIGHT, _LEAST_WEIGHT, _UNJUDGED_WEIGHT = 0.06, 0.003, 0.5
+_SHARPNESS, _SAFE_MARGIN = 0.8, 1.25
+_CROWD = 8
 """Items with more near-copies than this share their least weight among them."""
 
 _FEWEST_TO_SCREEN, _FEWEST_OF_A_CLASS = 100, 10
@@ -42,7 +42,8 @@ def weigh(held_out: HeldOut, lessons: Lessons, others: Lessons, progress: Progre
     share = np.minimum(_CROWD / held_out.crowding(), 1)
     weights, doubt = _FIRST_WEIGHT * share, np.zeros(len(lessons))
     trusted = weights
-    screens = [_Screen(lessons, others, is_line) for is_line in (False, True)]
+    in_folders = lessons["is_line"][lessons["strength"] == Strength.FOLDER]
+    screens = [_Screen(lessons, others, is_line) for is_line in (False, True) if (in_folders == is_line).any()]
     for done in range(_ROUNDS):
         progress.reach("Learning", done / (_ROUNDS + 1))
         margins = held_out.margins(trusted)
@@ -73,8 +74,7 @@ class _Screen:
         self._doubt = np.concatenate([np.zeros(self._chosen.sum()), others["set_aside"]])
         self._misfiled = 0.01
         self._is_needed = (
-            self._is_folder[: self._chosen.sum()].any()
-            and len(self._is_spam) >= _FEWEST_TO_SCREEN
+            len(self._is_spam) >= _FEWEST_TO_SCREEN
             and np.bincount(self._is_spam, minlength=2).min() >= _FEWEST_OF_A_CLASS
         )
 

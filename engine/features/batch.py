@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.features.keys import Indices, Keys
 
+_ROWS_AT_ONCE = 1000
+
 
 @dataclass(frozen=True)
 class Features:
@@ -75,6 +77,10 @@ def take_runs(
     new_starts = starts_of(sizes)
     if len(rows) and (np.diff(rows) == 1).all():
         return values[starts[rows[0]] : starts[rows[-1] + 1]], new_starts
-    places = np.repeat(starts[rows] - new_starts[:-1], sizes)
-    places += np.arange(len(places))
-    return values[places], new_starts
+    taken = np.empty(new_starts[-1], np.int32)
+    for first in range(0, len(rows), _ROWS_AT_ONCE):
+        some, ends = slice(first, first + _ROWS_AT_ONCE), new_starts[first : first + _ROWS_AT_ONCE + 1]
+        places = np.repeat(starts[rows[some]] - ends[:-1], sizes[some])
+        places += np.arange(ends[0], ends[-1])
+        taken[ends[0] : ends[-1]] = values.take(places)
+    return taken, new_starts

@@ -68,7 +68,8 @@ def make_keys(kind: Kind, hashes: Keys) -> Keys:
 def pair_keys(kind: Kind, first: Keys, second: Keys) -> Keys:
     """Each word keeps its own half of the key, so that ignoring a word can find its pairs."""
     shift = np.uint64(64 - _HALF_BITS)
-    return (first >> shift << np.uint64(_HALF_BITS)) | (second >> shift) | np.uint64(kind << HASH_BITS)
+    keys: Keys = (first >> shift << np.uint64(_HALF_BITS)) | (second >> shift) | np.uint64(kind << HASH_BITS)
+    return keys
 
 
 def header_keys(kind: Kind, names: Keys, words: Keys) -> Keys:
