@@ -20,6 +20,7 @@ VERBS = {
     "export": ("export_labels", "write labels, rules and word edits to a new file"),
     "import": ("import_labels", "add the labels, rules and word edits of an exported file"),
     "restore": ("restore", "put the latest automatic backup in place of a damaged profile"),
+    "desktop-entry": ("desktop_entry", "add SpamLens to the applications menu on Linux"),
 }
 
 
@@ -41,7 +42,7 @@ def parse(words: list[str]) -> Namespace:
         parser = _Parser(
             prog="spamlens",
             description="Open the window, with any mailboxes or lists that are given.",
-            epilog="commands:\n" + "\n".join(f"  {verb:10}{summary}" for verb, (_, summary) in VERBS.items()),
+            epilog="commands:\n" + "\n".join(f"  {verb:15}{summary}" for verb, (_, summary) in VERBS.items()),
             formatter_class=RawDescriptionHelpFormatter,
         )
         parser.add_argument("paths", nargs="*", metavar="PATH", help="a mailbox, a folder of mail or a list")

@@ -1,6 +1,8 @@
+import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -118,3 +120,16 @@ assert main.main() == 0
 assert not sockets and not {"PySide6", "sklearn"} & set(sys.modules)
 """
     assert python(code, "score", "--profile", profile, mailbox, stdout=subprocess.DEVNULL).wait() == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are for Linux")
+def test_the_desktop_entry_starts_the_app_and_can_be_removed(spamlens, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    spamlens("desktop-entry")
+    entry = tmp_path / "applications" / "spamlens.desktop"
+    fields = dict(line.split("=", 1) for line in entry.read_text().splitlines()[1:])
+    command = shlex.split(fields["Exec"].replace("%F", "--version"))
+    assert subprocess.check_output(command, cwd=tmp_path, text=True).startswith("SpamLens ")
+    assert Path(fields["Icon"]).is_file()
+    spamlens("desktop-entry", "--remove")
+    assert not entry.exists()
