@@ -1,0 +1,230 @@
+"""Times whole commands: scoring and learning beside bogofilter, then every format and verb, small and large.
+
+    python -m tests.benchmarks.commands MAIL.mbox LABELS [--only peer|formats|verbs] [--work DIR]
+
+LABELS has `spam` or `ok` on one line for each message. The mail is repeated, each copy with its own first line of text,
+until there is enough. The comparison needs bogofilter on the PATH, and takes the median of three rounds.
+"""
+
+import argparse
+import csv
+import gzip
+import json
+import mailbox
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from contextlib import closing
+from email.message import EmailMessage
+from pathlib import Path
+from statistics import median
+
+import openpyxl
+
+from engine.sources.mbox import write_message
+from engine.sources.message import parse_message
+from tests.mail import ROOT
+
+PEER_MESSAGES, PEER_TAUGHT = 30_000, 2000
+SIZES = (200, 20_000)
+LINES_FOR_A_MESSAGE = 10
+
+
+class Bench:
+    def __init__(self, mbox, labels, work):
+        with closing(mailbox.mbox(mbox, create=False)) as box:
+            self.raws = [box.get_bytes(key) for key in box.iterkeys()]
+        self.labels = labels.read_text().split()
+        self.work = work
+        # An installed app starts from compiled bytecode, whatever this shell says about writing it.
+        self.environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+
+    def mail(self, count):
+        """Distinct messages, each with its label."""
+        for number in range(count):
+            copy, at = divmod(number, len(self.raws))
+            yield self.raws[at].replace(b"\n\n", b"\n\ncopy%d\n" % copy, min(copy, 1)), self.labels[at]
+
+    def mbox(self, name, raws):
+        with (self.work / name).open("wb") as file:
+            for raw in raws:
+                write_message(file, raw)
+        return self.work / name
+
+    def by_label(self, name, mail):
+        return {
+            label: self.mbox(f"{name}-{label}", (raw for raw, its in mail if its == label)) for label in ("spam", "ok")
+        }
+
+    def fresh(self, name):
+        shutil.rmtree(self.work / name, ignore_errors=True)
+        (self.work / name).mkdir()
+        return self.work / name
+
+    def seconds(self, *command, statuses=(0,)):
+        with (self.work / "output").open("wb") as output:
+            start = time.perf_counter()
+            done = subprocess.run([str(word) for word in command], cwd=ROOT, stdout=output, env=self.environment)
+        if done.returncode not in statuses:
+            raise SystemExit(f"{command} failed")
+        return time.perf_counter() - start
+
+    def spamlens(self, profile, verb, *words):
+        return self.seconds(sys.executable, "main.py", verb, "--profile", profile, *words)
+
+    def bogofilter(self, folder, flag, path):
+        # Its exit status is its last verdict.
+        return self.seconds("bogofilter", "-C", "-d", folder, "-M", flag, "-I", path, statuses=(0, 1, 2))
+
+
+def peer(bench):
+    mail = list(bench.mail(PEER_MESSAGES))
+    everything, some = bench.by_label("all", mail), bench.by_label("some", mail[:PEER_TAUGHT])
+    unseen = bench.mbox("unseen", (raw for raw, _ in mail[PEER_TAUGHT:]))
+
+    def learn(files):
+        theirs, ours = bench.fresh("bogofilter"), bench.fresh("profile")
+        their_seconds = bench.bogofilter(theirs, "-s", files["spam"]) + bench.bogofilter(theirs, "-n", files["ok"])
+        return their_seconds, bench.spamlens(ours, "learn", "--spam", files["spam"], "--ok", files["ok"])
+
+    rounds = {f"Learn {len(mail):,}": [], f"Score {len(mail) - PEER_TAUGHT:,} unseen": [], "Score them again": []}
+    for _ in range(3):
+        learning, scoring, again = rounds.values()
+        learning.append(learn(everything))
+        learn(some)
+        theirs = bench.bogofilter(bench.work / "bogofilter", "-TT", unseen)
+        for figures in (scoring, again):
+            figures.append((theirs, bench.spamlens(bench.work / "profile", "score", "--json", unseen)))
+    print("| Seconds | bogofilter | SpamLens | Times as fast |\n|---|---|---|---|")
+    for name, pairs in rounds.items():
+        theirs, ours = map(median, zip(*pairs, strict=True))
+        print(f"| {name} | {theirs:.1f} | {ours:.2f} | {median(a / b for a, b in pairs):.1f} |")
+
+
+def heavy(number, chance):
+    """A newsletter of 60 kB of HTML; one in ten carries 2 MB more."""
+    message = EmailMessage()
+    message["From"], message["Subject"] = "news@example.com", f"Newsletter {number}"
+    cell = (
+        '<tr><td style="padding:8px;color:#333;font-size:14px"><a href="https://example.com/%d">Story</a> %s</td></tr>'
+    )
+    message.set_content("".join(cell % (n, "of the week " * 8) for n in range(300)), subtype="html")
+    if number % 10 == 0:
+        message.add_attachment(chance.randbytes(2 << 20), "application", "pdf", filename="report.pdf")
+    return message.as_bytes()
+
+
+def written_formats(bench, count):
+    """Yield each format's name, how many rows it holds, and its path."""
+    raws, folder = [raw for raw, _ in bench.mail(count)], bench.fresh(f"formats-{count}")
+    mbox = bench.mbox(folder / "mail.mbox", raws)
+    yield "mbox", count, mbox
+    (folder / "mail.mbox.gz").write_bytes(gzip.compress(mbox.read_bytes(), 1))
+    yield "mbox in .gz", count, folder / "mail.mbox.gz"
+    with zipfile.ZipFile(folder / "mail.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.write(mbox, "mail.mbox")
+    yield "mbox in .zip", count, folder / "mail.zip"
+    for name, place, wrap in (
+        ("Maildir", "Maildir/cur/{}.host:2,S", lambda raw: raw),
+        (".eml folder", "eml/{}.eml", lambda raw: raw),
+        (".emlx folder", "emlx/{}.emlx", lambda raw: b"%d\n%s" % (len(raw), raw)),
+    ):
+        (folder / place).parent.mkdir(parents=True)
+        for number, raw in enumerate(raws):
+            (folder / place.format(number)).write_bytes(wrap(raw))
+        yield name, count, folder / place.partition("/")[0]
+    chance = random.Random(0)
+    yield (
+        "mbox of HTML and attachments",
+        count // 10,
+        bench.mbox(folder / "heavy.mbox", (heavy(n, chance) for n in range(count // 10))),
+    )
+
+    items = [parse_message(raw).item for raw in bench.raws]
+    lines = range(count * LINES_FOR_A_MESSAGE)
+    rows = [(f"{items[n % len(items)].subject} {n}", items[n % len(items)].sender, "2026-11-02 09:00") for n in lines]
+    header = ("subject", "sender", "date")
+    (folder / "list.txt").write_text("".join(f"{row[0]}\n" for row in rows), encoding="utf-8")
+    with (folder / "list.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    (folder / "list.jsonl").write_text("".join(json.dumps(dict(zip(header, row, strict=True))) + "\n" for row in rows))
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in (header, *rows):
+        sheet.append(row)
+    book.save(folder / "list.xlsx")
+    for ending in (".txt", ".csv", ".jsonl", ".xlsx"):
+        yield f"{ending} list", len(rows), folder / f"list{ending}"
+
+
+def formats(bench):
+    cells = {}
+    for count in SIZES:
+        for name, rows, path in written_formats(bench, count):
+            profile = bench.fresh("profile")
+            first, again = (bench.spamlens(profile, "score", "--json", path) for _ in range(2))
+            cells.setdefault(name, []).append(f"{rows:,} | {first:.2f} | {again:.2f}")
+    print(f"| `score`, in seconds{' | Rows | First | Again' * len(SIZES)} |\n|---{'|---' * 3 * len(SIZES)}|")
+    for name, figures in cells.items():
+        print(f"| {name} | {' | '.join(figures)} |")
+
+
+def verbs(bench):
+    cells = {}
+    for count in SIZES:
+        mail, profile, out = list(bench.mail(2 * count)), bench.fresh("profile"), bench.fresh("out")
+        files, unseen = bench.by_label("taught", mail[:count]), bench.mbox("unseen", (raw for raw, _ in mail[count:]))
+
+        def timed(name, *words, profile=profile):
+            cells.setdefault(name, []).append(f"{bench.spamlens(profile, *words):.2f}")
+
+        timed("`learn`", "learn", "--spam", files["spam"], "--ok", files["ok"])
+        bench.spamlens(profile, "score", "--json", unseen)
+        timed("`review`", "review", "--json", unseen)
+        timed(
+            "`label`, one id",
+            "label",
+            "--as",
+            "ok",
+            json.loads((bench.work / "output").read_bytes().splitlines()[0])["id"],
+        )
+        timed("`score --explain`", "score", "--json", "--explain", unseen)
+        timed("`evaluate`", "evaluate")
+        timed("`cleanup`, preview", "cleanup", unseen)
+        timed("`cleanup --apply`, to mbox", "cleanup", "--apply", "--output", out, unseen)
+        timed("`cleanup --apply`, to CSV", "cleanup", "--apply", "--output", out, "--format", "csv", unseen)
+        timed("`export`", "export", out / "labels.jsonl")
+        timed("`import`", "import", out / "labels.jsonl", profile=bench.fresh("other"))
+    sizes = " | ".join(f"{count:,} taught, {count:,} open" for count in SIZES)
+    print(f"| Seconds | {sizes} |\n|---{'|---' * len(SIZES)}|")
+    for name, figures in cells.items():
+        print(f"| {name} | {' | '.join(figures)} |")
+
+
+def main():
+    parts = {part.__name__: part for part in (peer, formats, verbs)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("mbox", type=Path)
+    parser.add_argument("labels", type=Path)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--work", type=Path, help="keeps the files that are built, for the window's benchmark")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        work = (arguments.work or Path(temporary)).absolute()
+        work.mkdir(parents=True, exist_ok=True)
+        bench = Bench(arguments.mbox, arguments.labels, work)
+        # The first start writes the bytecode.
+        bench.spamlens(bench.fresh("profile"), "score", bench.mbox("first", bench.raws[:50]))
+        for name, part in parts.items():
+            if arguments.only in (None, name):
+                part(bench)
+                print(flush=True)
+
+
+if __name__ == "__main__":
+    main()
