@@ -24,6 +24,7 @@ class Preview(QTextEdit):
         super().__init__()
         self.setAccessibleName("Message")
         self.setReadOnly(True)
+        self.setAcceptDrops(False)
         self.setUndoRedoEnabled(False)
         self.setTabChangesFocus(True)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

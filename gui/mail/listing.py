@@ -57,7 +57,7 @@ class Listing(QObject):
 
     def relist(self, keep_place: bool = True) -> None:
         """Apply the view, the search and the order anew."""
-        self._request(afresh=True, keep_place=keep_place)
+        self._request(afresh=True, keep_place=keep_place, is_asked_for=True)
 
     def count_strays(self) -> int:
         """How many listed rows have left the view's verdict since it was applied."""
@@ -91,12 +91,16 @@ class Listing(QObject):
             return False
         return not len(self._table.listed.rows) or not (self._was_settled or self._is_in_use)
 
-    def _request(self, afresh: bool, keep_place: bool) -> None:
+    def _request(self, afresh: bool, keep_place: bool, is_asked_for: bool = False) -> None:
         triage, sheet, scope = self._session.triage, self._session.sheet, self.scope
         old_catalog, old_rows = self._table.listed.sheet.catalog, self._table.listed.rows
         query = replace(scope.query, search=self.search, sort=self.sort, descending=self.descending)
         self._basis = sheet
         self._was_settled = sheet.complete and not self._session.verbs.jobs
+
+        def is_too_late() -> bool:
+            """Whether the user has set to work on the rows that this would reorder unasked."""
+            return afresh and not is_asked_for and self._is_in_use and len(old_rows) > 0
 
         def find(_: Progress) -> tuple[RowNumbers, Positions, bool]:
             carried = sheet.catalog.rows_from(old_catalog, old_rows)
@@ -112,10 +116,16 @@ class Listing(QObject):
 
         def adopt(result: tuple[RowNumbers, Positions, bool]) -> None:
             rows, new_places, is_out_of_order = result
+            if is_too_late():
+                self._follow_sheet()
+                return
             self.is_out_of_order = not afresh and (self.is_out_of_order or is_out_of_order)
             self._adopt(sheet, rows, new_places if keep_place else None, afresh)
 
         def adopt_review(queue: RowNumbers) -> None:
+            if is_too_late():
+                self._request(afresh=False, keep_place=True)
+                return
             # What is answered stays, down to the row under the cursor; only what lies below it is chosen anew.
             carried = sheet.catalog.rows_from(old_catalog, old_rows)
             kept = carried[: 0 if afresh else self._table.selected().max(initial=-1) + 1]

@@ -5,6 +5,7 @@ from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QPushButton
 
 from engine.bayes.lesson import NO_LABEL, OK, SPAM
+from engine.progress import Progress
 from gui.mail.rows_model import Column
 from gui.sources import watcher
 from tests.gui import mail_files
@@ -117,6 +118,19 @@ def test_new_mail_appears_by_itself_and_no_row_moves(start, tmp_path, monkeypatc
     click(window.mail, "Sort in the new mail")
     settle(window)
     assert window.mail.table.selected().tolist() == [2, 3]
+
+
+def test_keys_pressed_just_as_mail_arrives_label_the_rows_that_were_seen(start, tmp_path):
+    window = start(lines(tmp_path / "first.txt", ["b", "d", "f"]))
+    window.mail.table.horizontalHeader().setSortIndicator(Column.SUBJECT, Qt.SortOrder.AscendingOrder)
+    settle(window)
+    window.session.sheet_changed.connect(lambda: press(window, "S"), Qt.ConnectionType.SingleShotConnection)
+    window.session.triage.sources.open(lines(tmp_path / "second.txt", ["a", "c", "e"]), Progress())
+    settle(window)
+    press(window, "S", "S")
+    settle(window)
+    assert window.session.sheet.label.tolist() == [SPAM] * 3 + [NO_LABEL] * 3
+    assert column(window, Column.SUBJECT) == list("bdface")
 
 
 def test_the_selection_follows_its_message_when_a_mailbox_is_compacted(start, tmp_path):
