@@ -18,6 +18,8 @@ Floats = NDArray[np.float64]
 _VARIANCE_SMOOTHING = GaussianNB().var_smoothing
 # Beside a column in huge units that would silence a narrow one, which past this ratio is smoothed on its own scale.
 _SILENCED = 100
+# In squared standard deviations. Past it, a value is too far from a class for the distance to mean anything.
+_FARTHEST = 1e13
 _CALIBRATION_ROWS = 3000
 _CALIBRATION_FOLDS = 3
 _SLOPES = np.geomspace(1, 0.01, 41)
@@ -34,7 +36,7 @@ class Bell:
 
     def log_likelihoods(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            distances = np.minimum((values[:, None] - self.means) ** 2 / self.variances, 1e200)
+            distances = np.minimum((values[:, None] - self.means) ** 2 / self.variances, _FARTHEST)
         found: Floats = -0.5 * (np.log(2 * np.pi * self.variances) + distances)
         found[np.isnan(values)] = 0
         return found
@@ -115,6 +117,8 @@ def _fit_numbers(rows: Dataset, taught: Positions) -> dict[str, Bell]:
                 np.full(taught.max() + 1, of_all) for of_all in (values[:, place].mean(), spreads[name])
             )
             means[fitted.classes_], variances[fitted.classes_] = fitted.theta_[:, place], fitted.var_[:, place]
+            # One value has no spread, and would make its class certain there and impossible anywhere else.
+            variances[fitted.classes_[fitted.class_count_ == 1]] = spreads[name]
             smoothing = shared if shared < _SILENCED * spreads[name] else _VARIANCE_SMOOTHING * spreads[name]
             bells[name] = Bell(means, variances + smoothing)
     return bells

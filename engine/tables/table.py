@@ -108,6 +108,8 @@ class Table:
             if not action.parts:
                 return "Changed the settings" if new_setup else "", Action(new_setup)
             title = learned_from(batch, now.setup) if teaches else f"Added {counted(len(batch), 'row')} to score"
+            if None in action.parts.values():
+                title += ", in place of its earlier rows"
             return title, msgspec.structs.replace(action, setup=new_setup)
 
         return self._act(plan)

@@ -172,7 +172,7 @@ class ModelPage(Page):
 
     def _open_cell(self, row: int, column: int) -> None:
         assert self.evaluation is not None
-        self.open_items(self.matrix.title(row, column), self.evaluation.cells[row, column])
+        self.open_items(f"{self.matrix.title(row, column)} in the test", self.evaluation.cells[row, column])
 
     def _arrange(self, more_cards: Sequence[QWidget]) -> None:
         grid = QGridLayout()

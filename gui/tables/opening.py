@@ -107,7 +107,8 @@ def open_file(shelf: "Shelf", path: Path) -> None:
             window.status.say(text)
             if page := shelf.pages.get(table.scope):
                 page.catch_up(show_newest=True)
-            shelf.refresh(then_show=table.scope)
+            else:
+                shelf.refresh(then_show=table.scope)
 
         session.verbs.run(work, done, title="Saving the table")
 

@@ -69,8 +69,9 @@ class Views:
         self.relist()
 
     def go(self, name: str) -> None:
-        if (key := f"{self._page.table.scope}/{name}") in self._window.sidebar.entries:
-            self._window.sidebar.go(key)
+        """To a view, or to all the rows if the sidebar does not have it."""
+        scope, sidebar = self._page.table.scope, self._window.sidebar
+        sidebar.go(key if (key := f"{scope}/{name}") in sidebar.entries else scope)
 
     def show_rows(self, title: str, rows: Positions) -> None:
         self._window.toolbar.search.clear()

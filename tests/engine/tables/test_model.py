@@ -61,6 +61,12 @@ def test_gaps_in_a_column_are_left_out_of_its_fit(make):
     assert bell.variances[:2] == pytest.approx([1, 1])
 
 
+def test_one_row_of_each_class_gives_modest_answers(make):
+    scores = make(["x", "class"], [[1.5, "low"], [8.5, "high"], [4.5, ""]]).state().scores
+    assert scores.contents.labels.classes[scores.predicted[2]] == "low"
+    assert scores.probability[2] < 0.7
+
+
 def test_a_column_in_huge_units_does_not_silence_a_narrow_one(make):
     chance = np.random.default_rng(0)
     rows = [[chance.normal(0, 1e9), chance.normal(n % 2 * 0.01, 0.001), n % 2] for n in range(100)]

@@ -89,7 +89,8 @@ def test_learning_an_edited_file_replaces_its_rows_and_keeps_every_label(table, 
     rows = payments(120)
     assert not table.add(batch_of(tmp_path / "copy.csv", rows), teaches=True)
     label(table, [1, 2], "odd")
-    table.add(batch_of(tmp_path / "table.csv", payments(5, seed=1) + rows[2:]), teaches=True)
+    did = table.add(batch_of(tmp_path / "table.csv", payments(5, seed=1) + rows[2:]), teaches=True)
+    assert did.endswith("in place of its earlier rows")
     contents = table.contents()
     assert len(contents) == 5 + 118 + 1
     assert [contents.cell(row, "payment_id") for row in np.flatnonzero(contents.labels.own >= 0)] == ["P0-2", "P0-1"]

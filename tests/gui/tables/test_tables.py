@@ -71,6 +71,12 @@ def test_rows_are_explained_relabelled_and_undone_by_keyboard(window, page):
     assert classes(page) == before
 
 
+def test_an_absurd_number_still_gets_bars_that_add_up(window, tmp_path):
+    rows = [["P", "1e80", "Japan", "yes", "", ""], *payments(40)]
+    lines = open_table(window, write_csv(tmp_path / "t.csv", PAYMENT_COLUMNS, rows)).panel.bars.lines
+    assert sum(line.hundredths for line in lines[:-1]) == lines[-1].hundredths != 0
+
+
 def test_classes_that_are_digits_are_on_their_own_keys(window, tmp_path):
     page = open_table(window, loans_file(tmp_path))
     press(window, "1", "0")
