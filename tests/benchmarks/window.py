@@ -1,10 +1,12 @@
 """Times the real window on 100,000 whole messages and on 1,000,000 subject lines, with half of each taught.
 
     python -m tests.benchmarks.window MAIL.mbox [--labels FILE] [--scale 0.1] [--only messages] [--work DIR]
+    python -m tests.benchmarks.window --open PATH...
 
 The mail is repeated, with a serial number and a made-up word in each copy, until there is enough. FILE has `spam` or
 `ok` on one line for each message; without it, the starter model's lean stands in for the labels. It needs a display:
 use `xvfb-run` where there is none. Each window is a process of its own, driven by key events.
+With --open, it only times opening each PATH in a new profile.
 """
 
 import argparse
@@ -20,6 +22,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +30,7 @@ import psutil
 
 from engine.bayes.lesson import OK, SPAM
 from engine.progress import Progress
+from engine.rows.block import VERSION
 from engine.sources.mbox import write_message
 from engine.sources.message import parse_message
 from engine.triage import Triage
@@ -48,6 +52,10 @@ TARGETS = {
     "Group": 200,
     "Label 50,000 selected rows": 3000,
     "Undo that": 3000,
+    "Add a rule": 300,
+    "Export": None,
+    "Model page": None,
+    "Clean up preview": None,
     "Quit": 500,
     "Longest stall of the event loop": 100,
     "Peak memory, all processes (MB)": 1000,
@@ -81,7 +89,16 @@ def teach_half(source, profile, labels):
 
 
 def drive(scenario, profile, source, figures):
-    command = [sys.executable, "-m", "tests.benchmarks.window_driver", scenario, profile, source, str(time.time())]
+    # As the main module, the driver would run again in each worker process that the app spawns.
+    command = [
+        sys.executable,
+        "-c",
+        "import tests.benchmarks.window_driver",
+        scenario,
+        profile,
+        source,
+        str(time.time()),
+    ]
     # An installed app starts from compiled bytecode, whatever this shell says about writing it.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(profile.parent / "bytecode")}
     with tempfile.TemporaryFile() as output:
@@ -104,7 +121,7 @@ def drive(scenario, profile, source, figures):
 def measure(kind, arguments, work):
     count = round(SIZES[kind] * arguments.scale)
     source = work / f"{kind}-{count}.{'txt' if kind == 'lines' else 'mbox'}"
-    taught, scratch = work / f"{kind}-{count}-taught", work / "scratch"
+    taught, scratch = work / f"{kind}-{count}-taught-{VERSION}", work / "scratch"
     if not source.exists():
         box = mailbox.mbox(arguments.mbox, create=False)
         build(kind, [box.get_bytes(key) for key in box.iterkeys()], count, source)
@@ -121,9 +138,23 @@ def measure(kind, arguments, work):
     return figures
 
 
+def time_opening(paths, work):
+    names = ("Rows", "First rows", "All rows", "Longest stall of the event loop", "Peak memory, all processes (MB)")
+    print(f"| Source (times in milliseconds) | {' | '.join(names)} |\n|---|{'---|' * len(names)}")
+    # The first run only writes the bytecode.
+    for number, path in enumerate([paths[0], *paths]):
+        figures = {}
+        shutil.rmtree(work / "scratch", ignore_errors=True)
+        drive("whole", work / "scratch", path, figures)
+        if number:
+            print(f"| {path.name} | {' | '.join(f'{figures[name]:,.0f}' for name in names)} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("mbox", type=Path)
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("mbox", type=Path, nargs="?")
+    what.add_argument("--open", type=Path, nargs="+", metavar="PATH")
     parser.add_argument("--labels", type=Path)
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--only", choices=SIZES)
@@ -132,12 +163,15 @@ def main():
     with tempfile.TemporaryDirectory() as temporary:
         work = arguments.work or Path(temporary)
         work.mkdir(parents=True, exist_ok=True)
+        if arguments.open:
+            time_opening(arguments.open, work)
+            return
         results = {kind: measure(kind, arguments, work) for kind in SIZES if arguments.only in (None, kind)}
     sizes = " | ".join(f"{round(SIZES[kind] * arguments.scale):,} {kind}" for kind in results)
     print(f"| Milliseconds | Target | {sizes} |\n|---|---|{'---|' * len(results)}")
     for name, target in TARGETS.items():
-        cells = (f"{found[name]:,.0f}{' (missed)' * (found[name] > target)}" for found in results.values())
-        print(f"| {name} | {target:,} | {' | '.join(cells)} |")
+        cells = (f"{found[name]:,.0f}{' (missed)' * (found[name] > (target or inf))}" for found in results.values())
+        print(f"| {name} | {f'{target:,}' if target else 'none'} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

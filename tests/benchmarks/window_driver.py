@@ -11,6 +11,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import json
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -24,18 +25,26 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer  # noqa: E402
 from PySide6.QtGui import QKeySequence  # noqa: E402
 from PySide6.QtTest import QTest  # noqa: E402
 
+from engine.bayes.lesson import SPAM  # noqa: E402
+from engine.rows.likeness import Likeness  # noqa: E402
+from gui.steering.rules import set_rules  # noqa: E402
+
 sys.excepthook = sys.__excepthook__
+window.session.failed.connect(lambda error: sys.exit(f"The window met an error: {error!r}"))
 session, mail, table = window.session, window.mail, window.mail.table
 STALL = "Longest stall of the event loop"
+PATIENCE_SECONDS = 300
 figures = {STALL: 0}
 
 
 def until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
     loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: condition() and loop.quit())
+    timer.timeout.connect(lambda: (condition() or time.monotonic() > deadline) and loop.quit())
     timer.start()
     loop.exec()
     timer.stop()
+    assert time.monotonic() < deadline, "the window never got there"
     app.processEvents()
 
 
@@ -69,6 +78,10 @@ def is_rescored():
     return is_idle("verbs") and session.sheet.complete
 
 
+def has_no_job_but_chores():
+    return is_idle(*(lane.name for lane in session.lanes if lane.name != "chores"))
+
+
 def watch_for_stalls():
     last = time.perf_counter()
 
@@ -76,6 +89,9 @@ def watch_for_stalls():
         nonlocal last
         before, last = last, time.perf_counter()
         figures[STALL] = max(figures[STALL], 1000 * (last - before))
+        if last - before > 0.1:
+            busy = [lane.name for lane in session.lanes if lane.jobs]
+            print(f"Stalled {last - before:.2f} s after {list(figures)[-1]!r}, beside {busy}", file=sys.stderr)
 
     timer = QTimer(window, interval=5, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(tick)
@@ -144,10 +160,34 @@ def known_source():
     assert session.sheet.standing.taught != before
     figures["Undo that"] = timed(lambda: press("Ctrl+Z"), is_rescored)
     assert session.sheet.standing.taught == before
+
+    def add_rule():
+        set_rules(window, Likeness.DOMAIN, ["example.com"], SPAM)
+
+    def export():
+        session.verbs.run(partial(session.triage.export_to, Path(profile) / "export.jsonl"))
+
+    figures["Add a rule"] = timed(add_rule, is_rescored)
+    figures["Export"] = timed(export, lambda: is_idle("verbs"))
+    figures["Model page"] = timed(lambda: window.sidebar.go("model"), has_no_job_but_chores)
+    timed(lambda: window.sidebar.go("all"), is_listed)
+    figures["Clean up preview"] = timed(lambda: press("Ctrl+K"), has_no_job_but_chores)
+    app.activeModalWidget().reject()
     until(session.is_settled)
 
 
+def whole_source():
+    watch_for_stalls()
+
+    def is_whole():
+        return not window.sources.is_reading() and is_listed()
+
+    times = timed(lambda: window.sources.open(source), lambda: len(table.listed.rows) or is_whole(), is_whole)
+    figures["First rows"], figures["All rows"] = times
+    figures["Rows"] = len(table.listed.rows)
+
+
 until(lambda: window.windowHandle().isExposed())
-{"new": new_source, "interrupted": interrupted, "known": known_source}[scenario]()
+{"new": new_source, "interrupted": interrupted, "known": known_source, "whole": whole_source}[scenario]()
 print(json.dumps(figures | {"quit at": time.time()}), flush=True)
 window.close()

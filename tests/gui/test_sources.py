@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -52,6 +54,12 @@ def test_a_missing_empty_or_binary_file_gets_a_sentence_and_changes_nothing(star
     window = start(tmp_path / "bad.txt")
     assert "bad.txt" in dialog_of(window).text.text()
     assert window.page is window.welcome
+
+
+def test_a_source_is_read_again_when_its_cache_is_gone(taught, start, tmp_path):
+    taught.close()
+    shutil.rmtree(tmp_path / "profile" / "cache")
+    assert column(start(), Column.DECIDER) == ["You"] * 8 + ["Model"] * 2
 
 
 def test_a_list_with_labels_teaches_only_after_one_click(start, tmp_path):
