@@ -1,6 +1,7 @@
 """Sums the pulls of features into bars that a person can read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,23 +19,26 @@ Holders = Sequence[NDArray[np.int64]]
 _NAMED_KINDS = (Kind.WORD, Kind.PLACE, Kind.LAYOUT, Kind.TRAIT)
 
 
-def bars_of(item: Item, keys: Keys, pulls: Floats, holders: Holders, edits: Mapping[int, WordEdit]) -> tuple[Bar, ...]:
-    """`pulls` and `holders` are parallel to the item's keys."""
-    listed = keys.tolist()
-    pull_of = dict(zip(listed, pulls.tolist(), strict=True))
-    toward, against = (dict(zip(listed, counts.tolist(), strict=True)) for counts in holders)
-    bars = [
-        Bar(
-            word.name,
-            sum([pull_of[key] * share for key, share in word.shares.items()]),
-            toward.get(word.key, 0),
-            against.get(word.key, 0),
-            tuple(map(Span._make, word.places)),
-            edits.get(word.key),
-        )
-        for word in words_of(item)
-    ]
-    return tuple(sorted(bars, key=lambda bar: -abs(bar.pull)))
+def bars_of(
+    items: Sequence[Item], rows: Rows, keys: Keys, pulls: Floats, holders: Holders, edits: Mapping[int, WordEdit]
+) -> Iterator[tuple[Bar, ...]]:
+    """Each item's bars, strongest first. The arrays are parallel to the columns of `rows`."""
+    for words, (first, last) in zip(words_of(items), pairwise(rows.starts.tolist()), strict=True):
+        listed = keys[first:last].tolist()
+        pull_of = dict(zip(listed, pulls[first:last].tolist(), strict=True))
+        toward, against = (dict(zip(listed, counts[first:last].tolist(), strict=True)) for counts in holders)
+        bars = [
+            Bar(
+                word.name,
+                sum([pull_of[key] * share for key, share in word.shares.items()]),
+                toward.get(word.key, 0),
+                against.get(word.key, 0),
+                tuple(map(Span._make, word.places)),
+                edits.get(word.key),
+            )
+            for word in words
+        ]
+        yield tuple(sorted(bars, key=lambda bar: -abs(bar.pull)))
 
 
 def strongest(
@@ -51,7 +55,7 @@ def strongest(
     names: dict[int, str] = {}
     for column in np.concatenate(sides).tolist():
         if int(keys[column]) not in names:
-            names |= {word.key: word.name for word in words_of(items[holder[column]])}
+            names |= {word.key: word.name for word in words_of([items[holder[column]]])[0]}
     spam, ok = (
         [Bar(names[int(keys[c])], float(pulls[c]), int(holders[0][c]), int(holders[1][c])) for c in side.tolist()]
         for side in sides

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.bayes.lesson import SPAM, UNIT_WEIGHT, Lessons, Strength
 from engine.bayes.rows import Floats
 from engine.bayes.settings import Caution
-from engine.features.keys import Flags
+from engine.features.keys import Flags, Indices
 from engine.verdict import Verdict
 
 _MOST_LESSONS = 8000
@@ -17,11 +17,12 @@ _THRESHOLDS = {Caution.CAUTIOUS: (-0.5, 5.3), Caution.BALANCED: (-1.0, 3.5), Cau
 _VERDICTS = np.array([Verdict.UNSURE, Verdict.OK, Verdict.SPAM], np.int8)
 _LEAST_EVIDENCE = 0.25
 """How far an item's own words must pull towards a verdict: the prior alone decides nothing."""
-_SLOPE_FIRMNESS, _PRIOR_FIRMNESS = 15.0, 0.5
-_GROWN_SLOPE, _HALF_GROWN = 1.5, 8
-"""The slope that taught models have, and the labels of each class that take a new model halfway to it."""
+_SLOPE_FIRMNESS, _PRIOR_FIRMNESS = 7.0, 0.5
+_HALF_GROWN = 8
+"""This many labels of each class take a new model halfway to GROWN."""
 _TRUST_IN_PICKS = 0.25
 """People label the hard cases, which make the model look worse than it is."""
+_CREDIT_FOR_HARD_PICKS = 2.0
 _LIKELY_LOG_ODDS = (-2.9, 1.1)
 """From 5% to 75% of a person's mail is taken to be spam."""
 _BELIEF = 20
@@ -38,7 +39,9 @@ class Calibration(NamedTuple):
     prior: float
 
 
-UNTAUGHT = Calibration(0.5, 0.0)
+GROWN = Calibration(1.5, 0.0)
+"""What taught models come near, on all the mail that was measured."""
+_UNTAUGHT = Calibration(0.5, 0.0)
 _STARTER = Calibration(2.35, -0.8)
 
 
@@ -59,28 +62,36 @@ def sigmoid(values: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(0.5 * values)
 
 
-def spread(lessons: Lessons) -> Lessons:
-    """The lessons, or an even spread of them if there are very many."""
-    return lessons[:: len(lessons) // _MOST_LESSONS + 1]
+def spread(size: int) -> Indices:
+    """All positions, or an even spread of them if there are very many. It changes little as the size grows."""
+    step = size // _MOST_LESSONS + 1
+    runs = np.arange(size // step)
+    # A fixed place in each run would find only one class in a list whose labels take turns.
+    return runs * step + (runs * 0.6180339887 % 1 * step).astype(np.intp)
 
 
 def calibrate(lessons: Lessons, is_line: bool, has_starter: bool) -> Calibration:
     """Fit to the scores that lines, or messages, got from a model that had not been taught them."""
-    lessons = spread(lessons)
+    lessons = lessons.take(spread(len(lessons)))
     teaches, is_spam = ~lessons["set_aside"], lessons["label"] == SPAM
     # Near-copies count as a few items, however many of them there are.
     ok, spam = (np.bincount(is_spam, teaches * lessons["category_weight"], 2) / UNIT_WEIGHT).tolist()
-    first, grown = _STARTER if has_starter else UNTAUGHT, min(ok, spam) / (min(ok, spam) + _HALF_GROWN)
-    start = Calibration(first.slope + grown * (_GROWN_SLOPE - first.slope), (1 - grown) * first.prior)
+    first, grown = _STARTER if has_starter else _UNTAUGHT, min(ok, spam) / (min(ok, spam) + _HALF_GROWN)
+    start = Calibration(first.slope + grown * (GROWN.slope - first.slope), (1 - grown) * first.prior)
     chosen = teaches & (lessons["is_line"] == is_line) & np.isfinite(lessons["margin"])
-    trust = np.where(lessons["strength"][chosen] == Strength.PERSON, _TRUST_IN_PICKS, 1)
+    margins, is_spam = lessons["margin"][chosen].astype(np.float64), is_spam[chosen]
+    is_pick = lessons["strength"][chosen] == Strength.PERSON
     excess = _lopsidedness(ok, spam)
-    trust = trust * np.exp(np.where(is_spam[chosen], -0.5, 0.5) * excess)
-    slope, prior = fit(lessons["margin"][chosen].astype(np.float64), is_spam[chosen], trust, start)
+    trust = np.where(is_pick, _TRUST_IN_PICKS, 1) * np.exp(np.where(is_spam, -0.5, 0.5) * excess)
+    slope, prior = fit(margins, is_spam, trust, start)
     # A model that has hardly met one class cannot be sure of the other. Shifting the prior instead would steer the
     # review queue towards the class that already has too many labels.
-    modesty = 1 / (1 + _MODESTY[excess > 0] * max(abs(excess) - 1, 0))
-    return Calibration(slope * modesty, prior * modesty)
+    scale = 1 / (1 + _MODESTY[excess > 0] * max(abs(excess) - 1, 0))
+    if not is_line and ok and spam:
+        # Whole messages are seldom this hard unless they were picked for it, and then the rest are that much easier.
+        misjudged = is_pick & ((slope * margins + prior > 0) != is_spam)
+        scale *= 1 + _CREDIT_FOR_HARD_PICKS * int(misjudged.sum()) / (len(margins) + 40)
+    return Calibration(slope * scale, prior * scale)
 
 
 def _lopsidedness(ok: float, spam: float) -> float:

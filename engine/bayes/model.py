@@ -135,15 +135,19 @@ class Model:
         return np.concatenate([chunk.sums(self.pulls(chunk.columns)) for _, chunk in rows.chunks()])
 
     def explain(self, item: Item) -> Evidence:
-        rows = self.bind(extract([item]))
+        return self.explain_all([item])[0]
+
+    def explain_all(self, items: Sequence[Item]) -> list[Evidence]:
+        """Much quicker than one at a time, for a few hundred items."""
+        rows = self.bind(extract(items))
         pulls = self._pulls_with(starter=True)
         entries = pulls.of_entries(rows)
-        (slope,), (prior,) = self._calibrations(rows.is_line)
+        slopes, priors = self._calibrations(rows.is_line)
+        shown = np.repeat(slopes, rows.sizes) * entries.margins + entries.pinned
         holders = [self._tallies[label].holders(rows.columns) for label in (SPAM, OK)]
-        keys = self._vocabulary.keys[rows.columns]
-        bars = bars_of(item, keys, slope * entries.margins + entries.pinned, holders, self._edits.by_key)
+        bars = bars_of(items, rows, self.keys(rows.columns), shown, holders, self._edits.by_key)
         log_odds, _ = self._decide(rows, pulls.of_rows(rows), self.usable)
-        return Evidence(float(log_odds[0]), float(prior), bars)
+        return list(map(Evidence, log_odds.tolist(), priors.tolist(), bars))
 
     def explain_category(self, item: Item) -> Evidence | None:
         """The winning category against the runner-up; None until the user has taught a category."""
@@ -158,7 +162,7 @@ class Model:
         pulls = (likelihoods[first] - likelihoods[second]) * rows.entry_scales()
         holders = [categories.holders(label, rows.columns) for label in (toward, against)]
         ignored = {key: edit for key, edit in self._edits.by_key.items() if edit == WordEdit.IGNORE}
-        bars = bars_of(item, self._vocabulary.keys[rows.columns], pulls, holders, ignored)
+        (bars,) = bars_of([item], rows, self.keys(rows.columns), pulls, holders, ignored)
         return Evidence(float(scores[first] - scores[second]), 0.0, bars, toward, against)
 
     def holding(self, rows: Rows, word: str) -> Flags:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.bayes.calibration import UNTAUGHT, fit, sigmoid, spread
+from engine.bayes.calibration import GROWN, fit, sigmoid, spread
 from engine.bayes.held_out import HeldOut
 from engine.bayes.lesson import SPAM, UNIT_WEIGHT, Lessons, Strength
 from engine.bayes.rows import Floats
@@ -17,6 +17,9 @@ _CROWD = 8
 """Items with more near-copies than this share their least weight among them."""
 
 _FEWEST_TO_SCREEN, _FEWEST_OF_A_CLASS = 100, 10
+_FAR = 2.0
+"""A margin this far on the wrong side makes a label suspect from the start."""
+_ODD_ONES, _NEARLY_CLEAN = 2, 0.003
 _SET_ASIDE_ABOVE = 0.7
 
 _ALWAYS_REFIT, _MOST_REFIT = 150, 10_000
@@ -66,13 +69,13 @@ class _Screen:
 
     def __init__(self, lessons: Lessons, others: Lessons, is_line: bool) -> None:
         self._chosen: Flags = lessons["is_line"] == is_line
-        others = spread(others)
+        others = others.take(spread(len(others)))
         others = others[(others["is_line"] == is_line) & np.isfinite(others["margin"])]
         self._known_margins = others["margin"].astype(np.float64)
         self._is_spam = np.concatenate([lessons["label"][self._chosen], others["label"]]) == SPAM
         self._is_folder = np.concatenate([lessons["strength"][self._chosen], others["strength"]]) == Strength.FOLDER
         self._doubt = np.concatenate([np.zeros(self._chosen.sum()), others["set_aside"]])
-        self._misfiled = 0.01
+        self._misfiled, self._is_begun = 0.0, False
         self._is_needed = (
             len(self._is_spam) >= _FEWEST_TO_SCREEN
             and np.bincount(self._is_spam, minlength=2).min() >= _FEWEST_OF_A_CLASS
@@ -82,10 +85,22 @@ class _Screen:
         if not self._is_needed:
             return
         margins = np.concatenate([np.nan_to_num(margins[self._chosen]), self._known_margins])
-        some = slice(None, None, len(margins) // 10_000 + 1)
+        some = spread(len(margins))
+        if not self._is_begun:
+            # Fitted to every label, the curve flattens until it excuses the wrong ones. So start by doubting them.
+            is_far = np.where(self._is_spam, -margins, margins) > _FAR
+            self._doubt, self._is_begun = np.maximum(self._doubt, is_far & self._is_folder), True
+            self._misfiled = self._share_misfiled()
         for _ in range(3):
-            slope, prior = fit(margins[some], self._is_spam[some], 1 - self._doubt[some], UNTAUGHT)
+            slope, prior = fit(margins[some], self._is_spam[some], 1 - self._doubt[some], GROWN)
             agreement = np.where(self._is_spam, 1, -1) * (slope * margins + prior)
             self._doubt = sigmoid(np.log(self._misfiled / (1 - self._misfiled)) - agreement) * self._is_folder
-            self._misfiled = min((self._doubt.sum() + 0.1) / (self._is_folder.sum() + 100), 0.2)
-        doubt[self._chosen] = self._doubt[: self._chosen.sum()]
+            self._misfiled = self._share_misfiled()
+        # In folders that are all but clean, the odd good message is more likely the first of a new sort than misfiled,
+        # and setting it aside would send the rest of its sort to Spam.
+        beyond_chance = (self._doubt.sum() - _ODD_ONES) / self._is_folder.sum()
+        licence = np.where(self._is_spam, 1, np.clip(beyond_chance / _NEARLY_CLEAN - 1, 0, 1))
+        doubt[self._chosen] = (self._doubt * licence)[: self._chosen.sum()]
+
+    def _share_misfiled(self) -> float:
+        return min(float(self._doubt.sum() + 0.1) / float(self._is_folder.sum() + 100), 0.2)

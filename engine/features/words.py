@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -48,75 +48,80 @@ class Word:
 
 
 class _Naming:
-    def __init__(self) -> None:
-        self.words: dict[int, Word] = {}
-        self._holders: dict[int, list[Word]] = {}
+    """The words of some items as they are found, and which words each feature comes from."""
 
-    def word(self, name: str, key: int, claim: float = 1) -> Word:
-        if key not in self.words:
-            self.words[key] = Word(name, key, claim)
-        return self.words[key]
+    def __init__(self, size: int) -> None:
+        self.words: list[dict[int, Word]] = [{} for _ in range(size)]
+        self._holders: list[dict[int, list[Word]]] = [{} for _ in range(size)]
+
+    def word(self, row: int, name: str, key: int, claim: float = 1) -> Word:
+        if key not in self.words[row]:
+            self.words[row][key] = Word(name, key, claim)
+        return self.words[row][key]
 
     def assign(self, mentions: Iterable[Mentions], owners: list[Word]) -> None:
         for some in mentions:
-            keys = some.keys.tolist()
+            found = zip(some.rows.tolist(), some.keys.tolist(), strict=True)
             if some.words is None:
-                for key in keys:
-                    word = self.word(_LENGTH_NAMES[key], key) if key in _LENGTH_NAMES else self.word(STYLE, 0)
-                    self._holders.setdefault(key, []).append(word)
+                for row, key in found:
+                    name, own_key = (_LENGTH_NAMES[key], key) if key in _LENGTH_NAMES else (STYLE, 0)
+                    self._holders[row][key] = [self.word(row, name, own_key)]
                 continue
-            for key, index in zip(keys, np.arange(len(owners))[some.words].tolist(), strict=True):
-                self._holders.setdefault(key, []).extend(owners[index : index + 1 + some.is_pair])
+            for (row, key), index in zip(found, np.arange(len(owners))[some.words].tolist(), strict=True):
+                self._holders[row].setdefault(key, []).extend(owners[index : index + 1 + some.is_pair])
 
-    def finish(self) -> list[Word]:
-        for key, holders in self._holders.items():
-            total = sum([word.claim for word in holders])
-            for word in holders:
-                word.shares[key] = word.shares.get(key, 0) + word.claim / total
-        return [word for word in self.words.values() if word.shares]
+    def finish(self) -> list[list[Word]]:
+        for holders in self._holders:
+            for key, sharers in holders.items():
+                total = sum([word.claim for word in sharers])
+                for word in sharers:
+                    word.shares[key] = word.shares.get(key, 0) + word.claim / total
+        return [[word for word in words.values() if word.shares] for words in self.words]
 
 
-def words_of(item: Item) -> list[Word]:
-    naming = _Naming()
-    subject, body = subject_window(item.subject), body_window(item.body)
-    prose = Prose([subject], is_body=False)
-    owners = []
-    for word, start, end in _prose_words(naming, prose, subject):
+def words_of(items: Sequence[Item]) -> list[list[Word]]:
+    naming = _Naming(len(items))
+    subjects, bodies = [subject_window(item.subject) for item in items], [body_window(item.body) for item in items]
+    prose, owners = Prose(subjects, is_body=False), []
+    for _, word, start, end in _prose_words(naming, prose, subjects):
         word.places.append(("subject", start, end))
         owners.append(word)
-    naming.assign(prose.subject_mentions(np.array([item.is_line])), owners)
+    naming.assign(prose.subject_mentions(np.array([item.is_line for item in items], np.bool_)), owners)
 
-    prose, owners = Prose([body], is_body=True), []
-    for word, start, end in _prose_words(naming, prose, body):
-        skipped = len(item.body) - len(body) if start >= BODY_START else 0
+    prose, owners = Prose(bodies, is_body=True), []
+    for row, word, start, end in _prose_words(naming, prose, bodies):
+        skipped = len(items[row].body) - len(bodies[row]) if start >= BODY_START else 0
         word.places.append(("body", start + skipped, end + skipped))
         owners.append(word)
     naming.assign(prose.body_mentions(), owners)
 
-    for facts in read_facts([item], [body]):
-        owners = [naming.word(facts.tokens.word(index), key) for index, key in enumerate(facts.keys.tolist())]
-        naming.assign([facts.mentions()], owners)
-    headers = Headers([item])
+    for facts in read_facts(items, bodies):
+        found = enumerate(zip(facts.tokens.texts.tolist(), facts.keys.tolist(), strict=True))
+        naming.assign([facts.mentions()], [naming.word(row, facts.tokens.word(i), key) for i, (row, key) in found])
+    headers = Headers(items)
     naming.assign(headers.mentions(), list(_header_words(naming, headers)))
     return naming.finish()
 
 
-def _prose_words(naming: _Naming, prose: Prose, text: str) -> Iterator[tuple[Word, int, int]]:
-    tokens, characters = prose.tokens, origins(text)
-    # The buffer has one byte before the text.
-    starts, ends = characters[tokens.starts - 1].tolist(), (characters[tokens.starts + tokens.lengths - 2] + 1).tolist()
+def _prose_words(naming: _Naming, prose: Prose, texts: Sequence[str]) -> Iterator[tuple[int, Word, int, int]]:
+    """Each token's row and word, and where in its text it is written."""
+    tokens = prose.tokens
+    # The buffer has one byte before each text.
+    characters = np.concatenate([np.zeros(0, np.intp), *(part for text in texts for part in ([0], origins(text)))])
+    starts, ends = characters[tokens.starts].tolist(), (characters[tokens.starts + tokens.lengths - 1] + 1).tolist()
     stand_ins = dict(zip(prose.stood_in.tolist(), prose.stand_ins.tolist(), strict=True))
-    for index, (key, start, end) in enumerate(zip(prose.keys.tolist(), starts, ends, strict=True)):
-        if key in naming.words:
-            word = naming.words[key]
+    found = zip(tokens.texts.tolist(), prose.keys.tolist(), starts, ends, strict=True)
+    for index, (row, key, start, end) in enumerate(found):
+        if key in naming.words[row]:
+            word = naming.words[row][key]
         elif index in stand_ins:
-            word = naming.word(STAND_INS[stand_ins[index]], key, claim=4)
+            word = naming.word(row, STAND_INS[stand_ins[index]], key, claim=4)
         elif prose.is_sign[index]:
-            word = naming.word(f"punctuation: {tokens.word(index)[:LONGEST_SIGN]}", key, claim=0.1)
+            word = naming.word(row, f"punctuation: {tokens.word(index)[:LONGEST_SIGN]}", key, claim=0.1)
         else:
-            name = _spelling(text[start:end], tokens.word(index))
-            word = naming.word(name, key, claim=min(len(name), 8) ** 3)
-        yield word, start, end
+            name = _spelling(texts[row][start:end], tokens.word(index))
+            word = naming.word(row, name, key, claim=min(len(name), 8) ** 3)
+        yield row, word, start, end
 
 
 def _spelling(written: str, folded: str) -> str:
@@ -132,12 +137,12 @@ def _header_words(naming: _Naming, headers: Headers) -> Iterator[Word]:
     tokens, hashes = headers.tokens, headers.hashes
     whole_keys = make_keys(Kind.HEADER, hashes).tolist()
     word_keys = header_keys(Kind.HEADER_WORD, hashes[headers.names], hashes).tolist()
-    for index, first in enumerate(headers.names.tolist()):
+    for index, (row, first) in enumerate(zip(tokens.texts.tolist(), headers.names.tolist(), strict=True)):
         name, text = tokens.word(first), tokens.word(index)
         if index != first and (_HOST.fullmatch(text) or (name in _HEADERS_OF_WORDS and text.isalpha())):
-            yield naming.word(f"{name} header: {text}", word_keys[index])
+            yield naming.word(row, f"{name} header: {text}", word_keys[index])
         else:
-            yield naming.word(f"{name} header", whole_keys[first])
+            yield naming.word(row, f"{name} header", whole_keys[first])
 
 
 def keys_of(word: str) -> Keys:
