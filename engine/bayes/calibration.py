@@ -83,7 +83,7 @@ def calibrate(lessons: Lessons, is_line: bool, has_starter: bool) -> Calibration
     is_pick = lessons["strength"][chosen] == Strength.PERSON
     excess = _lopsidedness(ok, spam)
     trust = np.where(is_pick, _TRUST_IN_PICKS, 1) * np.exp(np.where(is_spam, -0.5, 0.5) * excess)
-    slope, prior = fit(margins, is_spam, trust, start)
+    slope, prior = fit(margins, is_spam, trust, start, _SLOPE_FIRMNESS)
     # A model that has hardly met one class cannot be sure of the other. Shifting the prior instead would steer the
     # review queue towards the class that already has too many labels.
     scale = 1 / (1 + _MODESTY[excess > 0] * max(abs(excess) - 1, 0))
@@ -103,12 +103,12 @@ def _lopsidedness(ok: float, spam: float) -> float:
     return log_odds - believed * min(ok, spam) / (min(ok, spam) + _BELIEF)
 
 
-def fit(margins: Floats, is_spam: Flags, trust: Floats, start: Calibration) -> Calibration:
-    """Logistic regression, held towards `start` so that a few labels make a modest model."""
+def fit(margins: Floats, is_spam: Flags, trust: Floats, start: Calibration, grip: float) -> Calibration:
+    """Logistic regression, held towards `start` so that a few labels make a modest model. `grip` holds the slope."""
     if is_spam.all() or not is_spam.any():
         return start
     inputs = np.stack([margins, np.ones(len(margins))])
-    firmness, centre = np.array([_SLOPE_FIRMNESS, _PRIOR_FIRMNESS]), np.array(start)
+    firmness, centre = np.array([grip, _PRIOR_FIRMNESS]), np.array(start)
     # Newton's method cannot overshoot when it starts from a flat curve.
     fitted = np.zeros(2)
     for _ in range(30):

@@ -9,7 +9,12 @@ from numpy.typing import NDArray
 
 from engine.bayes.blend import Blend
 from engine.bayes.rows import Columns, Floats, Rows
+from engine.bayes.threads import on_two_threads
 from engine.features.keys import Flags
+
+
+_Chunk = tuple[int, NDArray[np.intp], Rows]
+"""Some rows of one class: the class, their positions, and the rows."""
 
 
 class Background(NamedTuple):
@@ -37,7 +42,7 @@ class HeldOut:
         self._sizes, self._is_line = rows.sizes, rows.is_line
         columns, place = rows.numbering()
         self._width = len(columns)
-        self._chunks: list[tuple[int, NDArray[np.intp], Rows]] = []
+        self._chunks: list[_Chunk] = []
         for at, chunk in rows.chunks():
             for side in (0, 1):
                 if len(chosen := np.flatnonzero(is_spam[at] == side)):
@@ -55,8 +60,12 @@ class HeldOut:
         """Roughly how many items of its class hold even the rarer features of each row: its near-copies."""
         rarity = np.maximum(self._rest.holders + self._counts(np.ones(len(self.is_spam))), 1) ** -0.25
         means = np.ones(len(self.is_spam))
-        for side, at, chunk in self._chunks:
+
+        def measure(piece: _Chunk) -> None:
+            side, at, chunk = piece
             means[at] = (chunk.sums(rarity[side].take(chunk.columns)) + 1e-9) / (chunk.sizes + 1e-9)
+
+        on_two_threads(measure, self._chunks)
         return means**-4
 
     def margins(self, weights: Floats) -> Floats:
@@ -77,7 +86,9 @@ class HeldOut:
         is_alone = left <= 1e-6 * masses
         refill = np.where(is_alone, 0, masses / np.maximum(left, 1e-12)).astype(np.float32)
         margins = np.empty(len(weights))
-        for side, at, chunk in self._chunks:
+
+        def score(piece: _Chunk) -> None:
+            side, at, chunk = piece
             found, sizes = tables[side].take(chunk.columns, axis=0), chunk.sizes
             ratios = found[:, 0] - np.repeat(own[at], sizes)
             np.maximum(ratios, 0, out=ratios)
@@ -87,6 +98,8 @@ class HeldOut:
             np.log(ratios, out=ratios)
             ratios *= found[:, 3]
             margins[at] = chunk.scaled(chunk.part_sums(ratios)) * (2 * side - 1)
+
+        on_two_threads(score, self._chunks)
         margins[is_alone | (totals[:, 2].min() <= 0)] = np.nan
         return margins
 

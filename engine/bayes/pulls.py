@@ -1,7 +1,7 @@
 """Each feature's pull, for one state of the model."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from engine.bayes.blend import Blend
 from engine.bayes.counts import Tally
 from engine.bayes.rows import Columns, Floats, Rows
 from engine.bayes.settings import WordEdit
+from engine.bayes.threads import on_two_threads
 from engine.bayes.vocabulary import Vocabulary, grown
 from engine.features.keys import Flags, Keys, Kind, kinds_of
 from engine.features.words import Reach, keys_of
@@ -22,7 +23,6 @@ PIN = 4.0
 _FRACTION_BITS, _KNOWN_BITS, _PIN_BITS = 24, 12, 11
 _IS_SUBSTANTIAL = np.array([kind in (Kind.WORD, Kind.PLACE) for kind in range(max(Kind) + 1)])
 _COLUMNS_AT_ONCE = 1 << 15
-_Piece = TypeVar("_Piece")
 
 
 class Edits:
@@ -80,12 +80,12 @@ class Pulls:
         if self._table is None and (4 * self._looked_up > len(self._vocabulary) or len(rows.columns) > 200_000):
             size = len(self._vocabulary)
             runs = [slice(first, min(first + _COLUMNS_AT_ONCE, size)) for first in range(0, size, _COLUMNS_AT_ONCE)]
-            self._table = np.concatenate(_in_parallel(self._packed, runs))
+            self._table = np.concatenate(on_two_threads(self._packed, runs))
         if self._table is not None:
             # Columns that came after the table was made have not been taught.
             self._table = grown(self._table, len(self._vocabulary))
         chunks = [chunk for _, chunk in rows.chunks()]
-        packed = np.concatenate(_in_parallel(lambda chunk: chunk.part_sums(self._look_up(chunk.columns)), chunks))
+        packed = np.concatenate(on_two_threads(lambda chunk: chunk.part_sums(self._look_up(chunk.columns)), chunks))
         pulls, known, pinned = _unpack(packed)
         return Sums(rows.scaled(pulls), known[:, 0] + known[:, 1], pinned[:, 0] + pinned[:, 1])
 
@@ -119,18 +119,6 @@ class Pulls:
             for at in np.flatnonzero(np.isin(numbers, list(pins))).tolist():
                 packed[at] += pins[int(numbers[at])]
         return packed
-
-
-def _in_parallel(work: Callable[[_Piece], NDArray[np.int64]], pieces: list[_Piece]) -> list[NDArray[np.int64]]:
-    """Look-ups in a big table mostly wait for memory, and NumPy lets a second thread run meanwhile."""
-    if len(pieces) < 4:
-        return list(map(work, pieces))
-    from concurrent.futures import ThreadPoolExecutor
-
-    half = len(pieces) // 2
-    with ThreadPoolExecutor(1) as pool:
-        second = pool.submit(list, map(work, pieces[half:]))
-        return [*map(work, pieces[:half]), *second.result()]
 
 
 def starter_counts(starter: Floats, columns: Columns | slice) -> Floats:

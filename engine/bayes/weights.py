@@ -20,6 +20,7 @@ _FEWEST_TO_SCREEN, _FEWEST_OF_A_CLASS = 100, 10
 _FAR = 2.0
 """A margin this far on the wrong side makes a label suspect from the start."""
 _ODD_ONES, _NEARLY_CLEAN = 2, 0.003
+_SLOPE_GRIP = 20.0
 _SET_ASIDE_ABOVE = 0.7
 
 _ALWAYS_REFIT, _MOST_REFIT = 150, 10_000
@@ -92,7 +93,7 @@ class _Screen:
             self._doubt, self._is_begun = np.maximum(self._doubt, is_far & self._is_folder), True
             self._misfiled = self._share_misfiled()
         for _ in range(3):
-            slope, prior = fit(margins[some], self._is_spam[some], 1 - self._doubt[some], GROWN)
+            slope, prior = fit(margins[some], self._is_spam[some], 1 - self._doubt[some], GROWN, _SLOPE_GRIP)
             agreement = np.where(self._is_spam, 1, -1) * (slope * margins + prior)
             self._doubt = sigmoid(np.log(self._misfiled / (1 - self._misfiled)) - agreement) * self._is_folder
             self._misfiled = self._share_misfiled()
