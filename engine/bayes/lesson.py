@@ -32,6 +32,7 @@ LESSON = np.dtype(
         # A folder's label that the rest of the mail contradicts. It is kept and shown, and teaches nothing.
         ("set_aside", "?"),
         ("weight", "<i4"),
+        # Its share among its near-copies. Categories and calibration count by this.
         ("category_weight", "<i4"),
         # The uncalibrated score from a model that had not been taught this item; NaN if there was none.
         ("margin", "<f4"),
