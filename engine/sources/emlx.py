@@ -11,13 +11,14 @@ if TYPE_CHECKING:
     from engine.sources.message import Parsed
 
 _START = re.compile(rb" *(\d{1,10}) *\r?\n(?=[A-Za-z][\w-]*:[^\n]*\n(?:[ \t]|[A-Za-z][\w-]*:))")
+_USUAL_HEADER = re.compile(rb"^(?:from|to|date|message-id|content-type|received):", re.IGNORECASE | re.MULTILINE)
 _FLAGS = re.compile(rb"<key>flags</key>\s*<integer>(\d{1,20})</integer>")
 _DELETED, _ANSWERED, _FLAGGED = 1 << 1, 1 << 2, 1 << 4
 
 
 def is_emlx(head: bytes) -> bool:
     match = _START.match(head)
-    return match is not None and int(match[1]) > 30
+    return match is not None and int(match[1]) > 30 and _USUAL_HEADER.search(head) is not None
 
 
 def split(data: bytes) -> tuple[bytes, bytes]:

@@ -26,6 +26,8 @@ _SEPARATORS = ("\t", ",", ";", "|")
 _CONTROLS = bytes([*range(1, 9), 11, 12, *range(14, 27), *range(28, 32)])
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _FENCE = re.compile(r"```\w*\s*")
+# Such lines are rows, even between one that opens a quote and one that happens to close it.
+_LABEL_AND_TAB = re.compile(r"(?:spam|junk|ok|ham)\t", re.IGNORECASE)
 _TITLE_ROWS = 20
 _LINES_IN_A_ROW = 20_000
 _EVIDENCE_BYTES = 4 * HEAD_BYTES
@@ -215,6 +217,8 @@ def split_rows(lines: Iterator[str], separator: str) -> Iterator[Row]:
                 row = next(single_reader)
             except IndexError:
                 row = next(reader_of(following(line)))
+                if all(map(_LABEL_AND_TAB.match, [line, *taken])):
+                    raise csv.Error from None
         except csv.Error:
             again.extend(reversed(taken))
             row = _split_with_stray_quotes(line, separator)

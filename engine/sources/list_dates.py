@@ -13,6 +13,8 @@ _LOOKS_LIKE_DATE = re.compile(
     r"(?:[ T,]+\d\d?:\d\d.{0,25})?"
 )
 _SPREADSHEET_EPOCH_DAYS = 25_569
+# Outlook writes the year 4501 for no date, and databases 9999.
+_NO_DATE_YEAR = 3000
 _ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
 
 
@@ -44,6 +46,8 @@ def parse_cell_date(cell: str, day_first: bool) -> int | None:
         if _NUMBER.fullmatch(cell) and len(cell) != len("20240131"):
             return _from_number(float(cell.replace(",", ".")))
         moment = _moment(cell[:100], day_first)
+        if moment.year >= _NO_DATE_YEAR:
+            return 0
         return max(int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()), 0)
     except (ValueError, OverflowError):
         return _from_number(float(cell)) if re.fullmatch(r"\d{5}\.\d\d", cell) else None

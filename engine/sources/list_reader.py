@@ -11,7 +11,7 @@ from engine.errors import SpamLensError
 from engine.item import Item
 from engine.sources import limits, list_dates
 from engine.sources.files import File, digest
-from engine.sources.grid import SAMPLE_ROWS, Grid, Row, open_grid
+from engine.sources.grid import LINES, SAMPLE_ROWS, Grid, Row, open_grid
 from engine.sources.headers import header_text, split_sender
 from engine.sources.list_columns import Columns, Survey
 from engine.sources.list_shape import choose_separator, count_lines_set_apart, find_header
@@ -74,7 +74,7 @@ def _lay_out(name: str, grid: Grid, options: Options) -> tuple[Layout, Iterator[
     if not sample:
         raise SpamLensError(f"{name} is empty.")
     skip = count_lines_set_apart(grid, sample)
-    top = 0 if grid.keyed else find_header(name, sample[skip:], options)
+    top = 0 if grid.keyed else find_header(name, sample[skip:], grid.separator == LINES, options)
     header = [] if top is None else sample[skip + top]
     skip += 0 if top is None else top + 1
     if not sample[skip:]:

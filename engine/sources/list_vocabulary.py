@@ -68,7 +68,8 @@ def names_in(row: Row) -> set[str]:
     """The kinds of column that a row names. "Message!" is a subject and not a name."""
     if any(len(cell) > 80 or cell.rstrip().endswith(("!", "…", "...")) or looks_like_date(cell) for cell in row):
         return set()
-    return {_KINDS[name][0] for name in map(plain_name, row) if name in _KINDS}
+    kinds = ((_KINDS[name][0], cell) for cell in row if (name := plain_name(cell)) in _KINDS)
+    return {kind for kind, cell in kinds if kind == "label" or not cell.rstrip().endswith("?")}
 
 
 def names_text(rows: list[Row]) -> bool:

@@ -79,6 +79,20 @@ def test_any_ordinary_saving_of_a_table_gives_the_same_rows(
         ['"Free" money', '"Never closed', 'a 27" screen'],
         ["Lunch", "Subject", "Lunch", "Message"],
         ["12345"],
+        ["Win $1,000 now", "You owe $2,500", "Get 5,000 miles"],
+        ["Hi Bob, how are you", "Lunch, maybe, no", "Sale, today only", "Minutes"],
+        ["Text, call or email us", "Hello, there", "Win, now", "Dear friend, hi"],
+        ["Hello, there", "Win, now", "Dear friend, hi", "New order, message", "Thanks, Dana"],
+        ["OK, see you", "OK, fine", "Lunch today", "OK, thanks"],
+        ["Yes, I will", "No, thanks", "Yes, tomorrow works", "No, not yet"],
+        ["Report, 2024-01-05", "Minutes, 2024-01-06", "Agenda, 2024-01-07", "Hello"],
+        ["Message", "Lunch"],
+        ["Subject?", "Lunch"],
+        ["V2", "Lunch"],
+        ["120", "Re: hello", "Fwd: notes"],
+        ["Subject: hello", "Date: tonight?", "Fwd: notes"],
+        ["Received: your payment", "To: all staff", "Fwd: notes", "Hello"],
+        ['"To be, or not"', "Lunch"],
     ],
 )
 def test_a_plain_list_is_one_subject_a_line(tmp_path, lines):
@@ -94,6 +108,8 @@ def test_a_plain_list_is_one_subject_a_line(tmp_path, lines):
         "Minutes, and notes;0\nClaim your prize;1\nCafé on Friday;0\nCheap pills;1\n",
         "subject,label\nMinutes, and notes,ham\nClaim your prize,Spam.\nCafé on Friday,ham,\nCheap pills, spam\n",
         "sep=;\ntext;ham\nMinutes, and notes;yes\nClaim your prize;no\nCafé on Friday;yes\nCheap pills;no\n",
+        "".join(f"{label}, {text}\n" for text, label in ROWS),
+        "subject, label\n" + "".join(f'"{text}", {label}\n' for text, label in ROWS),
         "# Exported today\n" + as_csv(ROWS),
         "```csv\n" + as_csv([("subject", "label"), *ROWS]) + "```\n",
         as_csv([("", "read", "text", "class"), *((n, 1, *row) for n, row in enumerate(ROWS))]),
@@ -222,3 +238,18 @@ def test_added_lines_leave_the_earlier_parts_alone(tmp_path):
 def test_a_table_of_numbers_is_read_below_its_title(tmp_path):
     header, rows = read_table(save(tmp_path / "wine.csv", "Wine;;\n\nalcohol;ash;class\n14,2;2,4;a\n13,1; 2,1;b\n"))
     assert [header, *rows] == [["alcohol", "ash", "class"], ["14,2", "2,4", "a"], ["13,1", "2,1", "b"]]
+
+
+def test_a_list_that_a_spreadsheet_saved_as_text_loses_the_quotes_that_it_added(tmp_path):
+    lines = ["Hello, world", "Lunch", 'The "free" offer']
+    assert subjects(save(tmp_path / "list.txt", as_csv([line] for line in lines))) == lines
+
+
+def test_two_stray_quotes_do_not_join_the_labelled_lines_between_them(tmp_path):
+    content = 'spam\t"Win now\nham\tLunch\nham\tThe new 27"\n'
+    assert labelled(save(tmp_path / "sms", content)) == [('"Win now', "spam"), ("Lunch", "ok"), ('The new 27"', "ok")]
+
+
+def test_the_year_that_outlook_writes_for_no_date_is_no_date(tmp_path):
+    (entry,) = entries(save(tmp_path / "list.csv", "subject,date\nLunch,1/1/4501\n"))
+    assert (entry.item.date, entry.problem) == (0, "")
