@@ -14,9 +14,10 @@ from engine.cleanup.journal import Move
 from engine.cleanup.mail_store import Declined, Held, Spot
 from engine.errors import SpamLensError
 from engine.progress import Progress
-from engine.sources.eml import parse_file
+from engine.sources.eml import parse_file, read_bounded
+from engine.sources.files import File, packing_of
 from engine.sources.listing import MAILDIR_HOLDERS, folder_path
-from engine.sources.maildir import is_maildir, marks_of, path_to_place, place_to_path, split_name
+from engine.sources.maildir import DELETED, is_maildir, marks_of, path_to_place, place_to_path, split_name
 from engine.store.files import replacing
 
 # mbsync and OfflineIMAP put the server's UID in the name, where it means another message in another folder.
@@ -70,10 +71,11 @@ class MaildirStore:
             files = self._files(folder)
             for key in files if keys is None else keys:
                 self._progress.check()
-                if key in files and key not in found and "T" not in (flags := split_name(files[key].name)[1]):
+                if key in files and key not in found and DELETED not in (flags := split_name(files[key].name)[1]):
                     with _explained(), suppress(FileNotFoundError):
                         data = files[key].read_bytes()
-                        found[key] = Held(str(parse_file(data).item.id), xxh3_128_hexdigest(data), marks_of(flags))
+                        unpacked = read_bounded(File(files[key])) if packing_of(data) else data
+                        found[key] = Held(str(parse_file(unpacked).item.id), xxh3_128_hexdigest(data), marks_of(flags))
             if keys is not None and len(found) == len(keys):
                 break
         return found

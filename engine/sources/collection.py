@@ -71,7 +71,7 @@ class Collection:
                     done += file.size
                 for run in message_files.runs(messages[name]):
                     done += sum(file.listed.size for file in run)
-                    facts = [(file.place, file.listed.version, file.marks, bool(file.listed.problem)) for file in run]
+                    facts = [(f.place, f.listed.version, f.marks, f.deleted, bool(f.listed.problem)) for f in run]
                     yield Part(digest("files", facts, folders), self._reader(run, opener, folders), done / total)
 
     def originals(self, places: Sequence[str]) -> Iterator[bytes | None]:

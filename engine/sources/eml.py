@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from xxhash import xxh3_64_hexdigest
 
 from engine.sources import emlx, limits
-from engine.sources.files import HEAD_BYTES, File, FileSource, changed, digest
+from engine.sources.files import HEAD_BYTES, File, FileSource, changed, digest, packing_of
 from engine.sources.source import Entry, Options, Part
 
 if TYPE_CHECKING:
@@ -33,10 +33,11 @@ def recognise(file: File, head: bytes, options: Options) -> "MessageFile | None"
 
 def is_message(head: bytes, expected: bool = False) -> bool:
     """Whether text starts with a block of mail headers. Where a message is `expected`, one known header will do."""
-    names, strays = [], 0
+    names, strays, has_body, has_address = [], 0, False, False
     for line in head.removeprefix(b"\xef\xbb\xbf").lstrip().splitlines()[:500]:
-        if not line:
+        if has_body := not line:
             break
+        has_address |= b"@" in line
         if match := _HEADER.match(line):
             names.append(match[1].lower())
         elif not names and not line.startswith((b"From ", b">From ")):
@@ -46,6 +47,8 @@ def is_message(head: bytes, expected: bool = False) -> bool:
     known = (_ORDINARY_HEADERS | _TRANSPORT_HEADERS).intersection(names)
     if expected:
         return bool(known)
+    if not (has_address or known & {b"mime-version", b"content-type"} or (has_body and not strays)):
+        return False
     if known & _TRANSPORT_HEADERS:
         return len(known) >= 2 and strays <= len(names)
     # Subjects often start with a word and a colon, but a list of them does not name each header just once.
@@ -58,7 +61,10 @@ def read_bounded(file: File) -> bytes:
     with file.open() as stream:
         # Reading asks for all its memory first, and most messages are small.
         data = stream.read(HEAD_BYTES)
-        return data if len(data) < HEAD_BYTES else data + stream.read(limits.MESSAGE_BYTES + 1 - HEAD_BYTES)
+        if file.packing or not (packing := packing_of(data)):
+            return data if len(data) < HEAD_BYTES else data + stream.read(limits.MESSAGE_BYTES + 1 - HEAD_BYTES)
+    # Dovecot can compress the files of a Maildir, and their names do not show it.
+    return read_bounded(File(file.path, packing))
 
 
 def parse_file(data: bytes) -> "Parsed":

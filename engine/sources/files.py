@@ -103,8 +103,11 @@ def file_at(path: Path) -> File:
             raise SpamLensError(f"{path.name} is not an ordinary file; save its content to one first.")
     except (OSError, ValueError) as error:
         raise unreadable(str(path), error) from error
-    start = File(path).head(6)
-    return File(path, next((packing for magic, packing in _PACKINGS.items() if start.startswith(magic)), ""))
+    return File(path, packing_of(File(path).head(6)))
+
+
+def packing_of(start: bytes) -> str:
+    return _PACKINGS.get(start[:3]) or _PACKINGS.get(start[:6], "")
 
 
 def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 MAILDIR_HOLDERS = ("cur", "new")
 
 _INDEXES = re.compile(
-    r"\.(?:msf|dat|html|json|plist|sqlite|lock|ini|emlxpart)$|^(?:dovecot|courier|table_of_contents$|maildirfolder$)"
+    r"\.(?:msf|dat|html|json|plist|sqlite|lock|ini|emlxpart)$"
+    r"|^(?:dovecot(?:\.|-uid|-keywords|-acl)|courier(?:imap|pop)|table_of_contents$|maildirfolder$)"
 )
 _NO_MAIL_INSIDE = re.compile(r"(?:\.mozmsgs|(?:^|/)(?:__MACOSX|MailData|\.git|\.notmuch))(?:/|$)")
 _APPLE_INTERNALS = re.compile(r"(?<=\.mbox)/[0-9A-Fa-f-]{36}/Data(?:/\d)*/Messages$|(?<=\.mbox)/Messages$")

@@ -8,6 +8,7 @@ from pathlib import Path
 from engine.sources.listing import MAILDIR_HOLDERS
 from engine.sources.source import Mark
 
+DELETED = "T"
 # File systems that forbid the colon get one of the other two.
 _INFO = re.compile(r"[:;!]2,([A-Za-z]*)$")
 

@@ -12,13 +12,14 @@ from engine.sources import limits, maildir
 from engine.sources.eml import parse_file, read_bounded
 from engine.sources.files import File, changed, printable, version
 from engine.sources.listing import Listed, natural_order
-from engine.sources.source import Entry, Folder
+from engine.sources.source import Entry, Folder, Role
 
 # A part ends at a name whose hash is a multiple of this, so a new or missing file leaves the other parts alone.
 _USUAL_FILES = 512
 _USUAL_FILES_AT_FIRST = 128
 _MOST_FILES = 3000
 _MOST_BYTES = 16 * limits.MB
+_DELETED = Folder("Marked as deleted", Role.TRASH)
 
 
 class Stored(NamedTuple):
@@ -28,15 +29,15 @@ class Stored(NamedTuple):
     marks: int
     delivered: bool
     """Whether it is in a Maildir."""
+    deleted: bool
+    """Whether it is flagged to be purged, as the original is when a mail program moves it by copying."""
 
 
 def _stored_as(listed: Listed) -> Stored:
-    if listed.version or not listed.in_maildir:
-        marks = maildir.marks_of(maildir.split_name(listed.name)[1])
-        return Stored(listed, maildir.path_to_place(listed.relative), marks, delivered=False)
     unique, flags = maildir.split_name(listed.name)
-    place = maildir.path_to_place(listed.directory[: -len("cur")] + unique)
-    return Stored(listed, place, maildir.marks_of(flags), delivered=True)
+    delivered = listed.in_maildir and not listed.version
+    place = maildir.path_to_place(listed.directory[: -len("cur")] + unique if delivered else listed.relative)
+    return Stored(listed, place, maildir.marks_of(flags), delivered, maildir.DELETED in flags)
 
 
 def runs(listing: Iterable[Listed]) -> Iterator[list[Stored]]:
@@ -68,7 +69,7 @@ def _load(root: Path, file: Stored, finder: maildir.Finder) -> bytes | str:
     if file.listed.problem:
         return file.listed.problem
     path = root / file.listed.relative
-    content = content_or_problem(_unpacked(path))
+    content = content_or_problem(File(path))
     if file.delivered:
         if isinstance(content, bytes):
             return content
@@ -77,10 +78,6 @@ def _load(root: Path, file: Stored, finder: maildir.Finder) -> bytes | str:
     elif path.exists() and version(path.stat()) == file.listed.version:
         return content
     raise changed(root.name)
-
-
-def _unpacked(path: Path) -> File:
-    return File(path, path.suffix[1:] if path.suffix in (".gz", ".xz") else "")
 
 
 def content_or_problem(file: File) -> bytes | str:
@@ -97,5 +94,5 @@ def entries_of(contents: Iterable[tuple[Stored, bytes | str]], folders: tuple[Fo
             entries.append(Entry(Item(printable(file.listed.relative)), folders=folders, problem=printable(content)))
         elif not (parsed := parse_file(content)).expunged:
             place = file.place if file.delivered else f"{file.place}|{xxh3_64_hexdigest(content)}"
-            entries.append(parsed.entry(place, folders, file.marks))
+            entries.append(parsed.entry(place, (*folders, _DELETED) if file.deleted else folders, file.marks))
     return entries

@@ -34,7 +34,21 @@ class LabelledRows(NamedTuple):
 
 def suggested_labels(source: OpenSource) -> dict[Folder, str]:
     names = {Role.INBOX: "ok", Role.JUNK: "spam"}
-    return {folder: names[folder.role] for folder in source.folders if folder.role in names}
+    return {
+        folder: names.get(folder.role, "ok")
+        for folder in source.folders
+        if folder.role in names or (folder.role == Role.OTHER and _is_named_ok(folder))
+    }
+
+
+def _is_named_ok(folder: Folder) -> bool:
+    """Mail that is sorted for a filter lies in `ham` or `OK`, beside `spam`."""
+    return folder.name.rpartition("/")[2].lower() in ("ham", "ok", "not spam", "notspam", "not junk")
+
+
+def _speaks_against(folder: Folder, spam: bool) -> bool:
+    is_good = folder.role in (Role.INBOX, Role.SENT) or _is_named_ok(folder)
+    return folder.role in _NEVER_BY_DEFAULT or (is_good if spam else folder.role == Role.JUNK)
 
 
 def can_teach(source: OpenSource) -> bool:
@@ -54,9 +68,13 @@ def labelled_rows(catalog: Catalog, course: Course, is_spam: Callable[[str], boo
 
     if course.whole is not None:
         # A mailbox that is called good still has its Junk and Trash folders; a folder named by itself is meant.
-        contrary = Role.INBOX if is_spam(course.whole) else Role.JUNK
-        left_out = (*_NEVER_BY_DEFAULT, contrary) if len(source.folders) > 1 else (Role.QUARANTINE,)
-        yield LabelledRows(where(~own.in_role(*left_out)), course.whole, Strength.FOLDER)
+        left_out = {
+            folder
+            for folder in source.folders
+            if folder.role == Role.QUARANTINE
+            or (_speaks_against(folder, is_spam(course.whole)) and not in_folders({folder}).all())
+        }
+        yield LabelledRows(where(~in_folders(left_out)), course.whole, Strength.FOLDER)
         return
     for name in source.held_labels:
         yield LabelledRows(where(own.column(partial(Block.holds_label, name=name))), name, Strength.PERSON)

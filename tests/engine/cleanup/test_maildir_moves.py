@@ -1,3 +1,4 @@
+import gzip
 import os
 import signal
 
@@ -102,3 +103,11 @@ def test_dovecot_sees_the_same_flags_and_keywords_after_its_maildir_is_cleaned(t
     assert user.contents() == moved(before, "Verdächtig")
     Cleaner(triage).undo(1, Progress())
     assert user.contents() == before
+
+
+def test_mail_that_the_server_compressed_is_read_and_moved_as_it_is(spamlens, triage, maildir):
+    packed = gzip.compress(JUNK[1].encode())
+    (maildir / "new/3.host").write_bytes(packed)
+    call_spam(triage)
+    assert "Moved 3 messages" in spamlens("cleanup", "--apply", maildir).out
+    assert (maildir / QUARANTINE / "new/3.host").read_bytes() == packed

@@ -168,3 +168,9 @@ def test_a_member_that_unpacks_without_end_is_refused_alone(tmp_path, monkeypatc
         archive.writestr("a.eml", message())
         archive.writestr("b.eml", message(body="x" * 4 * limits.MB))
     assert ["times its size" in entry.problem for entry in entries(tmp_path / "mail.zip")] == [False, True]
+
+
+def test_a_mailbox_named_after_a_mail_server_is_not_taken_for_its_index(tmp_path):
+    for name in ("dovecot", "courier"):
+        save(tmp_path / "Mail" / name, mbox(message(name)))
+    assert subjects(tmp_path / "Mail") == ["courier", "dovecot"]

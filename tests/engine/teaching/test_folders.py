@@ -5,7 +5,8 @@ from engine.progress import Progress
 from engine.rows.views import Query, View
 from engine.teaching.correspondents import correspondents
 from engine.teaching.folders import Course
-from engine.verdict import Decider, Verdict
+from engine.verdict import Decider
+from tests.engine.sources.reading import maildir
 from tests.mail import label, made_up, message, open_source, settled, write_mbox
 
 
@@ -66,7 +67,7 @@ def test_misfiled_mail_keeps_its_folder_label_and_is_listed_until_the_user_decid
     sheet = settled(triage)
     assert sorted(triage.find(sheet, Query(View.MISFILED)).tolist()) == [150, 301]
     assert sheet.label[[150, 301]].tolist() == [OK, SPAM]
-    assert sheet.verdict[[150, 301]].tolist() == [Verdict.SPAM, Verdict.OK]
+    assert sheet.log_odds[150] > 0 > sheet.log_odds[301]
     label(triage, [150], SPAM)
     assert triage.find(settled(triage), Query(View.MISFILED)).tolist() == [301]
 
@@ -78,3 +79,29 @@ def test_the_people_in_sent_never_include_the_user(triage, open_folders):
         Inbox=[message("Hello", "Hi", "stranger@example.net", "Delivered-To: alias@example.com\n")],
     )
     assert correspondents(triage.sheet.catalog, Progress()) == ["ana@example.org", "bo@example.net"]
+
+
+@pytest.mark.parametrize(("whole", "ham"), [(None, OK), ("spam", NO_LABEL)])
+def test_a_folder_called_ham_is_good_mail_and_sent_mail_never_teaches_spam(triage, open_folders, whole, ham):
+    source = open_folders(ham=made_up(5, False), spam=made_up(5, True), Sent=made_up(5, False, 1))
+    triage.learn([Course(source.record.id, whole=whole)], Progress())
+    assert labels_by_folder(triage.sheet) == {"ham": {ham}, "spam": {SPAM}, "Sent": {NO_LABEL}}
+
+
+def test_mail_copied_to_junk_and_marked_as_deleted_in_the_inbox_teaches_spam(triage, tmp_path):
+    good, spam = made_up(1, False)[0], made_up(1, True)[0]
+    root = maildir(tmp_path / "Maildir", a=good, b=spam)
+    maildir(root / ".Junk")
+    triage.learn([Course(open_source(triage, root).record.id)], Progress())
+    maildir(root / ".Junk", c=spam)
+    (root / "new" / "b").rename(root / "cur" / "b;2,ST")
+    triage.learn([Course(open_source(triage, root).record.id)], Progress())
+    assert triage.sheet.label.tolist() == [OK, SPAM, SPAM]
+
+
+@pytest.mark.parametrize("name", ["Saved", "Trash"])
+def test_a_maildir_named_by_itself_teaches_all_but_what_is_marked_as_deleted(triage, tmp_path, name):
+    kept, deleted = made_up(2, True)
+    root = maildir(tmp_path / name, **{"a": kept, "b;2,T": deleted})
+    triage.learn([Course(open_source(triage, root).record.id, whole="spam")], Progress())
+    assert triage.sheet.label.tolist() == [SPAM, NO_LABEL]
