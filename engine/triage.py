@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.bayes.evidence import Evidence
 from engine.bayes.lesson import NO_LABEL, OK, SPAM, Strength
@@ -85,9 +86,9 @@ class Triage:
 
         A label may be given by name, which makes the category if it is new.
         """
+        if label == NO_LABEL:
+            return self.unlabel(catalog.ids[rows], progress)
         with self._writing(progress) as learner:
-            if label == NO_LABEL:
-                return labelling.unteach(learner, catalog.ids[rows])
             if not isinstance(label, str) and label not in (OK, SPAM, *learner.choices.categories):
                 raise SpamLensError("That category no longer exists.")
             name = label if isinstance(label, str) else learner.choices.label_name(label)
@@ -95,6 +96,11 @@ class Triage:
             labels, strengths = np.full(len(rows), number, np.int16), np.full(len(rows), Strength.PERSON, np.uint8)
             title = "Labelled {} " + (f"{name} (a new category)" if edits else learner.choices.label_name(number))
             return labelling.teach(learner, catalog, rows, labels, strengths, edits, title, progress)
+
+    def unlabel(self, ids: NDArray[np.int64], progress: Progress) -> Change:
+        """Take items' labels away. Their sources need not exist any more."""
+        with self._writing(progress) as learner:
+            return labelling.unteach(learner, ids)
 
     def learn(self, courses: Sequence[Course], progress: Progress) -> Change:
         """Learn, as one step, from open sources' folders and from the labels that they hold."""

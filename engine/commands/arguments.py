@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from importlib import import_module
-from pathlib import Path
 from typing import NoReturn
 
 from engine import __version__
+from engine.commands.values import path_argument, source_argument
 from engine.inert import inert
 
 # Each verb's module and what it does.
@@ -45,10 +45,14 @@ def parse(words: list[str]) -> Namespace:
             epilog="commands:\n" + "\n".join(f"  {verb:15}{summary}" for verb, (_, summary) in VERBS.items()),
             formatter_class=RawDescriptionHelpFormatter,
         )
-        parser.add_argument("paths", nargs="*", metavar="PATH", help="a mailbox, a folder of mail or a list")
+        parser.add_argument(
+            "paths", nargs="*", type=source_argument, metavar="PATH", help="a mailbox, a folder of mail or a list"
+        )
         parser.add_argument("--version", action="version", version=f"SpamLens {__version__}")
         parser.set_defaults(command=None)
-    parser.add_argument("--profile", type=Path, metavar="DIR", help="the folder that keeps labels and settings")
+    parser.add_argument(
+        "--profile", type=path_argument, metavar="DIR", help="the folder that keeps labels and settings"
+    )
     parser.add_argument("--no-starter", action="store_true", help="leave the starter model out")
     arguments = parser.parse_intermixed_args(words)
     if not arguments.command and arguments.paths and (verb := arguments.paths[0]) in VERBS:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -17,6 +16,7 @@ from engine.cleanup.plan import Doubt, Plan, folder_name
 from engine.commands.opening import add_list_options, open_path, open_profile
 from engine.commands.password import with_password
 from engine.commands.terminal import say, say_json, showing_progress, warn
+from engine.commands.values import path_argument, source_argument
 from engine.errors import SpamLensError
 from engine.item import format_ids, parse_id
 from engine.progress import Progress
@@ -34,7 +34,9 @@ _LATEST = 0
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", nargs="?", metavar="PATH", help="an account, a Maildir, or any other source")
+    parser.add_argument(
+        "path", type=source_argument, nargs="?", metavar="PATH", help="an account, a Maildir, or any other source"
+    )
     verb = parser.add_mutually_exclusive_group()
     verb.add_argument("--apply", action="store_true", help="make the moves; for a file, write two new files")
     verb.add_argument(
@@ -47,7 +49,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="include what is left out by default")
     parser.add_argument("--include", action="append", default=[], metavar="ID", help="include an item that is left out")
     parser.add_argument("--skip", action="append", default=[], metavar="ID", help="leave an item out")
-    parser.add_argument("--output", type=Path, metavar="DIR", help="for the new files (default: beside the source)")
+    parser.add_argument(
+        "--output", type=path_argument, metavar="DIR", help="for the new files (default: beside the source)"
+    )
     parser.add_argument("--format", choices=(new_files.MBOX, new_files.CSV), help="of the new files")
     parser.add_argument("--json", action="store_true", help="print the proposals as JSON Lines")
     add_list_options(parser)

@@ -8,6 +8,7 @@ import msgspec
 from engine.commands.opening import open_profile
 from engine.commands.table_options import add_reading_options
 from engine.commands.terminal import say, say_json, showing_progress
+from engine.commands.values import source_argument
 from engine.errors import SpamLensError
 from engine.evaluation import wording
 from engine.evaluation.mail import mail_trial
@@ -21,7 +22,9 @@ _CLUES_SHOWN = 15
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", metavar="FILE", help="a labelled table to test its model on")
+    parser.add_argument(
+        "paths", type=source_argument, nargs="*", metavar="FILE", help="a labelled table to test its model on"
+    )
     parser.add_argument("--json", action="store_true", help="print one line of JSON")
     parser.add_argument("--sweep", action="store_true", help="also try other amounts of smoothing")
     group = add_reading_options(parser)

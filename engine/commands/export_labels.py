@@ -1,15 +1,17 @@
 """spamlens export"""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from engine.commands.opening import open_profile
 from engine.commands.terminal import say, showing_progress
+from engine.commands.values import path_argument
 from engine.teaching.labelling import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="must not exist yet; it will hold labelled mail's text")
+    parser.add_argument(
+        "file", type=path_argument, metavar="FILE", help="must not exist yet; it will hold labelled mail's text"
+    )
 
 
 def run(arguments: Namespace) -> None:

@@ -1,14 +1,14 @@
 """spamlens import"""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from engine.commands.opening import open_profile
 from engine.commands.terminal import say, showing_progress
+from engine.commands.values import path_argument
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="as export wrote it")
+    parser.add_argument("file", type=path_argument, metavar="FILE", help="as export wrote it")
 
 
 def run(arguments: Namespace) -> None:

@@ -6,10 +6,11 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bayes.lesson import NO_LABEL, SPAM
+from engine.bayes.lesson import SPAM
 from engine.cleanup.journal import Journal
 from engine.commands.opening import open_profile
 from engine.commands.terminal import say, showing_progress
+from engine.commands.values import text_argument
 from engine.errors import SpamLensError
 from engine.item import format_ids, parse_id
 from engine.progress import Progress
@@ -20,19 +21,31 @@ from engine.rows.library import Library
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("ids", nargs="+", metavar="ID", help="as score and review print them")
     choice = parser.add_mutually_exclusive_group(required=True)
-    choice.add_argument("--as", dest="name", metavar="NAME", help="spam, ok, or a category, which is made if it is new")
+    choice.add_argument(
+        "--as",
+        dest="name",
+        type=text_argument,
+        metavar="NAME",
+        help="spam, ok, or a category, which is made if it is new",
+    )
     choice.add_argument("--remove", action="store_true", help="take the items' labels away")
 
 
 def run(arguments: Namespace) -> None:
     ids = np.unique(np.array([parse_id(text) for text in arguments.ids], np.int64))
     with open_profile(arguments) as triage:
+        if arguments.remove:
+            with showing_progress() as progress:
+                change = triage.unlabel(ids, progress)
+            if not change.title:
+                raise SpamLensError("None of these items has a label.")
+            say(str(change))
+            return
         with showing_progress() as progress:
             catalog = _catalog_with(ids, triage.sources, progress)
-            rows = np.flatnonzero(np.isin(catalog.ids, ids))
-            change = triage.label(catalog, rows, NO_LABEL if arguments.remove else arguments.name, progress)
+            change = triage.label(catalog, np.flatnonzero(np.isin(catalog.ids, ids)), arguments.name, progress)
         say(str(change))
-        if not arguments.remove and triage.sheet.standing.choices.find_label(arguments.name) != SPAM:
+        if triage.sheet.standing.choices.find_label(arguments.name) != SPAM:
             away = [move.item for move in Journal(triage.profile).quarantined(ids.tolist())]
             for text in format_ids(ids[np.isin(ids, away)]):
                 say(f"{text} is in quarantine; `spamlens cleanup --back {text}` moves it back.")

@@ -5,20 +5,32 @@ from argparse import ArgumentParser, Namespace
 from engine.commands.opening import add_list_options, open_path, open_profile
 from engine.commands.table_options import add_learning_options, wants_table
 from engine.commands.terminal import say, showing_progress
+from engine.commands.values import source_argument, text_argument
 from engine.errors import SpamLensError
 from engine.teaching.folders import Course, can_teach
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", metavar="PATH", help="a labelled list, or a mailbox with Inbox and Junk")
-    parser.add_argument("--spam", action="append", default=[], metavar="PATH", help="a source that holds spam")
-    parser.add_argument("--ok", action="append", default=[], metavar="PATH", help="a source that holds good mail")
+    parser.add_argument(
+        "paths",
+        type=source_argument,
+        nargs="*",
+        metavar="PATH",
+        help="a labelled list, or a mailbox with Inbox and Junk",
+    )
+    parser.add_argument(
+        "--spam", type=source_argument, action="append", default=[], metavar="PATH", help="a source that holds spam"
+    )
+    parser.add_argument(
+        "--ok", type=source_argument, action="append", default=[], metavar="PATH", help="a source that holds good mail"
+    )
     parser.add_argument(
         "--as",
         action="append",
         default=[],
         dest="named",
         nargs=2,
+        type=source_argument,
         metavar=("NAME", "PATH"),
         help="a source that holds mail of a category",
     )
@@ -38,7 +50,10 @@ def run(arguments: Namespace) -> None:
             table.learn(arguments, triage.profile)
             return
         with showing_progress() as progress:
-            courses = [Course(open_path(triage, path, arguments, progress).record.id, whole=as_) for as_, path in named]
+            courses = [
+                Course(open_path(triage, path, arguments, progress).record.id, whole=text_argument(name))
+                for name, path in named
+            ]
             for path in arguments.paths:
                 source = open_path(triage, path, arguments, progress)
                 if not can_teach(source):

@@ -14,7 +14,7 @@ from engine.rows.sheet import Sheet
 from engine.triage import Triage
 from engine.verdict import Decider, Verdict, percent
 
-_PRIOR = "(before reading)"
+PRIOR = "(before reading)"
 _BARS_SHOWN = 8
 _VERDICTS = np.array([verdict.name.lower() for verdict in Verdict], object)
 _DECIDERS = np.array([decider.name.lower() for decider in Decider], object)
@@ -82,7 +82,7 @@ def print_records(batch: list[Record], as_json: bool) -> None:
 
 
 def _pulls(evidence: Evidence) -> list[Pull]:
-    return [Pull(_PRIOR, evidence.prior), *(Pull(bar.word, bar.pull) for bar in evidence.bars)]
+    return [Pull(PRIOR, evidence.prior), *(Pull(bar.word, bar.pull) for bar in evidence.bars)]
 
 
 def _lines(record: Record) -> Iterator[str]:

@@ -1,11 +1,15 @@
 """How commands open the profile and their sources."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from engine.commands.terminal import warn
+from engine.commands.values import text_argument
+from engine.errors import SpamLensError
 from engine.progress import Progress
 from engine.rows.catalog import Catalog, OpenSource
 from engine.rows.reader import is_account
@@ -16,12 +20,14 @@ from engine.triage import Triage
 
 def add_list_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("for lists that can be read in more than one way")
-    group.add_argument("--text-column", metavar="COLUMN", help="the subjects' column, by name or number")
-    group.add_argument("--label-column", metavar="COLUMN", help="the labels' column; '' for none")
+    group.add_argument(
+        "--text-column", type=text_argument, metavar="COLUMN", help="the subjects' column, by name or number"
+    )
+    group.add_argument("--label-column", type=text_argument, metavar="COLUMN", help="the labels' column; '' for none")
     group.add_argument("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     group.add_argument("--day-first", action="store_true", default=None, help="01/02/2024 is 1 February")
     group.add_argument("--month-first", action="store_false", dest="day_first", help="01/02/2024 is 2 January")
-    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet to read")
+    group.add_argument("--sheet", type=text_argument, metavar="NAME", help="the workbook's sheet to read")
 
 
 def list_options(arguments: Namespace) -> Options | None:
@@ -35,6 +41,8 @@ def open_profile(arguments: Namespace) -> Triage:
 
 
 def open_path(triage: Triage, path: str, arguments: Namespace, progress: Progress) -> OpenSource:
+    if not is_account(path) and _is_pipe(path):
+        raise SpamLensError(f"{path} is a pipe, which can be read only once; save its content to a file first.")
     read = partial(triage.sources.open, path, progress, list_options(arguments), shown=False)
     if is_account(path):
         from engine.commands.password import with_password
@@ -49,3 +57,9 @@ def open_path(triage: Triage, path: str, arguments: Namespace, progress: Progres
             f" the first is at position {first}: {rows.row(first).problem}"
         )
     return source
+
+
+def _is_pipe(path: str) -> bool:
+    with suppress(OSError):  # Opening it as a source says why.
+        return Path(path).is_fifo() or (path == "-" and not Path(path).exists())
+    return False

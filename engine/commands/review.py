@@ -7,10 +7,11 @@ import numpy as np
 from engine.commands.listing import print_records, records
 from engine.commands.opening import add_list_options, open_path, open_profile
 from engine.commands.terminal import showing_progress
+from engine.commands.values import source_argument
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH")
+    parser.add_argument("path", type=source_argument, metavar="PATH")
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
     parser.add_argument("--count", type=int, default=10, metavar="N", help="how many items (default: 10)")
     add_list_options(parser)

@@ -8,11 +8,12 @@ from engine.commands.listing import print_records, records
 from engine.commands.opening import add_list_options, open_path, open_profile
 from engine.commands.table_options import add_reading_options
 from engine.commands.terminal import showing_progress
+from engine.commands.values import source_argument
 from engine.tables.scopes import scopes
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH")
+    parser.add_argument("paths", type=source_argument, nargs="+", metavar="PATH")
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
     parser.add_argument("--explain", action="store_true", help="add the evidence behind each score")
     add_list_options(parser)

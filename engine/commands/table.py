@@ -10,9 +10,10 @@ import msgspec
 import numpy as np
 from msgspec import UNSET, UnsetType
 
-from engine.commands.listing import Pull
+from engine.commands.listing import PRIOR, Pull
 from engine.commands.opening import open_profile
 from engine.commands.terminal import say, say_json, showing_progress, warn
+from engine.commands.values import path_argument, text_argument
 from engine.errors import SpamLensError
 from engine.evaluation.wording import chance
 from engine.progress import Progress
@@ -26,7 +27,6 @@ from engine.teaching.labelling import counted
 if TYPE_CHECKING:
     from engine.tables.scores import Scores
 
-_PRIOR = "(before reading)"
 _CELLS_SHOWN = 6
 _ROWS_AT_A_TIME = 2000
 
@@ -52,12 +52,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--file", metavar="PATH", help="the file that the positions are in, if the table has several")
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--as", dest="label", metavar="CLASS", help="give the rows your own label, which is final")
+    choice.add_argument(
+        "--as", dest="label", type=text_argument, metavar="CLASS", help="give the rows your own label, which is final"
+    )
     choice.add_argument("--remove", action="store_const", const="", dest="label", help="take your labels away")
     choice.add_argument("--undo", action="store_true", help="take back the table's last step")
     choice.add_argument("--redo", action="store_true")
     choice.add_argument(
-        "--export", type=Path, metavar="FILE", help="write the rows and their classes to a new CSV file"
+        "--export", type=path_argument, metavar="FILE", help="write the rows and their classes to a new CSV file"
     )
     choice.add_argument("--forget", action="store_true", help="erase the table's rows, labels and model for good")
 
@@ -205,7 +207,7 @@ def _records(scores: "Scores", span: range, first: int, explain: bool) -> list[R
         counts: dict[tuple[int, ...], dict[str, int] | UnsetType] = {}
         for at, (row, record) in enumerate(zip(span, records, strict=True)):
             bars = sorted((Pull(name, float(of[at])) for name, of in pulls.columns.items()), key=lambda b: -abs(b.pull))
-            record.evidence = [Pull(_PRIOR, float(pulls.prior[at])), *bars]
+            record.evidence = [Pull(PRIOR, float(pulls.prior[at])), *bars]
             if len(scores.dataset.levels) == len(bars):
                 values = tuple(int(levels.codes[row]) for levels in scores.dataset.levels.values())
                 if values not in counts:

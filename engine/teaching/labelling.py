@@ -76,7 +76,7 @@ def teach(
     lessons["id"], lessons["label"], lessons["strength"] = ids[news], labels[news], strengths[news]
     teaches = lessons["label"] != NO_LABEL
     new = pick(lessons, teaches)
-    title = title.replace("{}", counted(len(new)), 1)
+    title = title.replace("{}", counted(len(new)), 1) if len(new) else f"Removed {counted(len(lessons), 'label')}"
     step = learner.history.begin(title, edits)
     pieces, done = [], 0
     for block, places in catalog.split(rows[news][teaches]):

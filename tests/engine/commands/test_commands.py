@@ -133,3 +133,29 @@ def test_the_desktop_entry_starts_the_app_and_can_be_removed(spamlens, tmp_path,
     assert Path(fields["Icon"]).is_file()
     spamlens("desktop-entry", "--remove")
     assert not entry.exists()
+
+
+@pytest.mark.parametrize(
+    "words", [("learn", "--spam", ""), ("learn", "--as", "News", ""), ("score", ""), ("score", "x", "--profile", "")]
+)
+def test_an_empty_path_does_not_stand_for_the_working_folder(spamlens, mailbox, monkeypatch, words):
+    monkeypatch.chdir(mailbox.parent)
+    refused = spamlens(*words)
+    assert (refused.status, refused.out, "empty" in refused.err) == (2, "", True)
+
+
+def test_a_pipe_is_refused_as_one(spamlens):
+    assert "is a pipe" in spamlens("score", "-").err
+
+
+def test_a_name_with_bytes_that_are_not_text_is_still_a_name(spamlens, mailbox):
+    assert spamlens("learn", "--as", "Caf\udce9", mailbox).out == "Learned from 60 items\n"
+
+
+def test_a_label_can_be_removed_after_its_source_has_gone(spamlens, mailbox, profile):
+    first = spamlens("score", "--json", mailbox).rows[0]["id"]
+    spamlens("label", "--as", "spam", first)
+    mailbox.unlink()
+    shutil.rmtree(profile / "cache")
+    assert spamlens("label", "--remove", first).out == "Removed 1 label\n"
+    assert spamlens("label", "--remove", first).status == 1
