@@ -20,7 +20,7 @@ _index = msgspec.json.Decoder(list[tuple[str, str, tuple[int, ...]]])
 def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     """The file is the index's length, the index, the arrays, and a checksum of all that."""
     index = msgspec.json.encode([(name, array.dtype.str, array.shape) for name, array in arrays.items()])
-    pieces = [
+    pieces: list[bytes | memoryview] = [
         len(index).to_bytes(8, "little"),
         index,
         *(array.ravel().view(np.uint8).data for array in arrays.values()),

@@ -65,5 +65,5 @@ def _candidates(scores: Scores) -> Iterator[tuple[str, csc_array, list[str]]]:
 
 def _word(scores: Scores, column: str, at: int, rows: Positions) -> str:
     key = int(scores.dataset.words[column].keys[at])
-    words = words_of(text_item(scores.contents.cell(int(rows[0]), column)))
+    [words] = words_of([text_item(scores.contents.cell(int(rows[0]), column))])
     return next((f"{column}: {word.name}" for word in words if word.key == key), "")

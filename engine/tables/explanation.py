@@ -118,7 +118,7 @@ def _telling_words(scores: Scores, name: str, cell: str, toward: int, against: i
     assert scores.model is not None
     keys, table = scores.dataset.words[name].keys, scores.model.words[name]
     pulls = {}
-    for found in words_of(text_item(cell)):
+    for found in words_of([text_item(cell)])[0]:
         at = int(np.searchsorted(keys, np.uint64(found.key)))
         if at < len(keys) and keys[at] == found.key and table[at].any():
             pulls[found.name] = scores.slope * (table[at, toward] - table[at, against])
