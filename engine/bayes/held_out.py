@@ -12,7 +12,6 @@ from engine.bayes.rows import Columns, Floats, Rows
 from engine.bayes.threads import on_two_threads
 from engine.features.keys import Flags
 
-
 _Chunk = tuple[int, NDArray[np.intp], Rows]
 """Some rows of one class: the class, their positions, and the rows."""
 
