@@ -28,8 +28,11 @@ class Inspector(QObject):
         self._wanted: int | None = None
         self._item: Item | None = None
         self._note = ""
+        self._is_put_off = False
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._show_meanwhile)
+        self._patience.timeout.connect(self._catch_up)
+        session.acted.connect(self._catch_up)
         table.moved.connect(self._follow_row)
         session.sheet_changed.connect(self._show_verdict)
         session.model_changed.connect(self._explain)
@@ -43,9 +46,18 @@ class Inspector(QObject):
         if wanted != self._wanted:
             self._wanted = wanted
             self._patience.start()
+            # Evidence from before a verb that is under way would only hold the verb up, and be replaced at once.
+            self._is_put_off = True
+            self._lane.drop()
+            if not self._session.verbs.jobs:
+                self._explain()
+
+    def _catch_up(self) -> None:
+        if self._is_put_off:
             self._explain()
 
     def _explain(self) -> None:
+        self._is_put_off = False
         row, catalog, triage = self._table.current_row(), self._table.listed.sheet.catalog, self._session.triage
         if row is None:
             self._lane.drop()

@@ -66,10 +66,9 @@ class MailPage(Page):
         return self.table.selectionModel().hasSelection()
 
     def label(self, label: int) -> None:
-        catalog, rows = self.selected()
+        self.session.label(*self.selected(), label)
         self.table.advance()
         self.listing.hold_still()
-        self.session.label(catalog, rows, label)
 
     def example(self) -> tuple[Catalog, int] | None:
         row = self.table.current_row()

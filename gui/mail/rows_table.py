@@ -13,7 +13,7 @@ from gui.look.icons import draw_icon
 from gui.look.theme import colours, faded, font
 from gui.mail.rows_model import Column, RowsModel, cell_texts
 from gui.widgets.badges import RIGHT, draw_badge, draw_rounded, draw_text, icon_place
-from gui.widgets.table import Positions, Table
+from gui.widgets.table import ROWS_AHEAD, Positions, Table
 
 # In line heights, so that they follow the font.
 _WIDTHS = {Column.VERDICT: 8.4, Column.DECIDER: 4.2, Column.SENDER: 9.4, Column.DATE: 6.2}
@@ -43,8 +43,9 @@ class RowsTable(Table):
         return self.listed.sheet.catalog, self.listed.rows[self.selected()]
 
     def rows_in_sight(self) -> tuple[Catalog, RowNumbers]:
+        """With those that a labelling key is about to scroll into view."""
         visible = self.visible()
-        return self.listed.sheet.catalog, self.listed.rows[visible.start : visible.stop]
+        return self.listed.sheet.catalog, self.listed.rows[visible.start : visible.stop + ROWS_AHEAD + 1]
 
     def current_row(self) -> int | None:
         return int(self.listed.rows[self.current()]) if self.current() >= 0 else None

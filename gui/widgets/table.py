@@ -30,7 +30,7 @@ ROOT = QModelIndex()
 _PADDING = 10
 # Qt merges ranges pair by pair.
 _MOST_RANGES = 200
-_ROWS_AHEAD = 2
+ROWS_AHEAD = 2
 
 
 class Table(QTableView):
@@ -97,7 +97,7 @@ class Table(QTableView):
         """Move on to the row after the selection, keeping the next ones in sight."""
         after, model = max((bottom for _, bottom in self._ranges()), default=-1) + 1, self.model()
         if after < model.rowCount():
-            self.scrollTo(model.index(min(after + _ROWS_AHEAD, model.rowCount() - 1), max(self.columnAt(0), 0)))
+            self.scrollTo(model.index(min(after + ROWS_AHEAD, model.rowCount() - 1), max(self.columnAt(0), 0)))
             self.select(after)
 
     def paint_row(self, painter: QPainter, position: int, cells: dict[int, QRect]) -> None:

@@ -47,6 +47,13 @@ def test_the_bars_total_is_the_rows_score_and_they_have_a_text_form(taught):
     assert "Before reading" in bars.accessibleDescription()
 
 
+def test_the_preview_follows_a_key_that_teaches_nothing_new(taught):
+    press(taught, "Home", "S")
+    settle(taught)
+    assert taught.mail.preview.item.subject == mail_files.SPAM[1]
+    assert taught.mail.evidence.bars.lines
+
+
 def test_others_expands_to_every_word(sample):
     press(sample, *"OOS")
     settle(sample)
