@@ -46,28 +46,28 @@ class Library:
         """
         location = full_location(location)
         if options is None:
-            options = next((known.options for known in self.remembered() if known.location == location), Options())
+            options = next((last.options for last in self.remembered() if last.location == location), Options())
         reader = self._reader(location, options)
         source = reader.source(progress)
-        old = next((known for known in self._sources.values() if known.record.location == location), None)
+        known = next((list(old.blocks) for old in self._sources.values() if old.record.location == location), [])
         record: Remembered | None = None
         blocks: list[Block] = []
         last_shown = 0.0
         try:
-            with closing(reader.read(source, list(old.blocks) if old else [], progress)) as reading:
+            with closing(reader.read(source, known, progress)) as reading:
                 for block in reading:
                     record = record or remember(self._profile, location, source.name, options, shown)
                     blocks.append(self._judged(block, progress))
                     # Rows that are already there are replaced in one go, at the end.
-                    is_growing = not old or blocks[: len(old.blocks)] == list(old.blocks)
+                    is_growing = blocks[: len(known)] == known
                     if shown and is_growing and time.monotonic() - last_shown > _SECONDS_BETWEEN_SHOWINGS:
                         self._show(OpenSource(record, tuple(blocks)))
                         last_shown = time.monotonic()
         except (Cancelled, SpamLensError) as error:
-            if record and not old:
+            if record and len(blocks) > len(known) and blocks[: len(known)] == known:
                 problem = str(error) or "Reading was cancelled; refresh to read the rest."
                 self._show(OpenSource(record, tuple(blocks), problem))
-            elif not old and all(known.location != location for known in self.remembered()):
+            elif all(other.location != location for other in self.remembered()):
                 reader.erase()
             raise
         record = record or remember(self._profile, location, source.name, options, shown)
@@ -92,7 +92,7 @@ class Library:
 
     def refresh(self, source_id: int, progress: Progress) -> None:
         """Bring in what is new. If that fails, the rows stay, the source's `error` says why, and it is raised."""
-        if source := self._sources.get(source_id):
+        if (source := self._sources.get(source_id)) is not None:
             try:
                 self.open(source.record.location, progress, source.record.options, source.record.shown)
             except SpamLensError as error:
