@@ -90,7 +90,7 @@ def calibrate(lessons: Lessons, is_line: bool, has_starter: bool) -> Calibration
     if not is_line and ok and spam:
         # Whole messages are seldom this hard unless they were picked for it, and then the rest are that much easier.
         misjudged = is_pick & ((slope * margins + prior > 0) != is_spam)
-        scale *= 1 + _CREDIT_FOR_HARD_PICKS * int(misjudged.sum()) / (len(margins) + 40)
+        scale *= 1 + _CREDIT_FOR_HARD_PICKS * int(misjudged.sum()) / (len(lessons) + 40)
     return Calibration(slope * scale, prior * scale)
 
 

@@ -24,20 +24,23 @@ _SLOPE_GRIP = 20.0
 _SET_ASIDE_ABOVE = 0.7
 
 _ALWAYS_REFIT, _MOST_REFIT = 150, 10_000
-_REFIT_SHARE = 64
+_BATCH, _REFIT_SHARE = 20, 64
+_MILESTONES = (4, 32)
 
 
 def is_worth_refitting(lessons: Lessons, taught: Lessons) -> bool:
     """Whether to weigh the earlier lessons again, which takes time in proportion to their number."""
     if len(taught) <= _ALWAYS_REFIT:
         return len(taught) > 0
-    if len(lessons) < 20:
-        return False
-    if len(taught) <= max(len(lessons), min(_REFIT_SHARE * len(lessons), _MOST_REFIT)):
+    if len(lessons) >= _BATCH and len(taught) <= max(len(lessons), min(_REFIT_SHARE * len(lessons), _MOST_REFIT)):
         return True
-    # A big Inbox that was taught before any spam has had nothing to be weighed against.
-    new, old = (np.bincount(some["label"] == SPAM, minlength=2) for some in (lessons, taught))
-    return bool((new > np.maximum(old, len(taught) / 1000)).any())
+    # A big Inbox that was taught before any spam has had little to be weighed against. So weigh it again as the
+    # rarer class grows: whenever it doubles or, where that would be slow, at two sizes and for a batch that doubles it.
+    old, new = (np.count_nonzero(some["label"] == SPAM) for some in (taught, lessons))
+    before, after = min(old, len(taught) - old), min(old + new, len(taught) + len(lessons) - old - new)
+    if len(taught) <= _MOST_REFIT:
+        return int(after) > 1 and int(after).bit_length() > int(before).bit_length()
+    return bool(any(before < size <= after for size in _MILESTONES) or after >= max(2 * before, before + _BATCH))
 
 
 def weigh(held_out: HeldOut, lessons: Lessons, others: Lessons, progress: Progress) -> None:
