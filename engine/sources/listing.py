@@ -26,6 +26,7 @@ _APPLE_INTERNALS = re.compile(r"(?<=\.mbox)/[0-9A-Fa-f-]{36}/Data(?:/\d)*/Messag
 _APPLE_ATTACHMENTS = re.compile(r"(?:\.mbox|[0-9A-Fa-f-]{36}/Data(?:/\d)*)/Attachments(?:/|$)")
 _CONTAINER_SUFFIX = re.compile(r"\.(?:sbd|mbox|mbx)$")
 _UTF7_RUN = re.compile(r"&([A-Za-z0-9+,]*)-")
+_MAILDIR_NAME = re.compile(r"\d{9,10}\.\w+\.")
 _DIGITS = re.compile(r"\d+")
 # Good enough for a progress bar, and it spares asking the disk about each file in a Maildir.
 _USUAL_SIZE = 10_000
@@ -67,7 +68,7 @@ def list_folder(root: Path, directory: str = "", seen: set[str] | None = None, h
         try:
             if entry.is_dir():
                 subfolders.append(name)
-            elif held and name[0] != "." and entry.is_file():
+            elif (held or _is_delivered(directory, name)) and name[0] != "." and entry.is_file():
                 yield Listed(directory, name, _USUAL_SIZE, "", True)
             elif _may_hold_mail(name) and S_ISREG((status := entry.stat()).st_mode):
                 # An empty mbox is an empty folder, but an empty .eml is a message that was lost.
@@ -90,6 +91,7 @@ def list_archive(archive: "ZipFile") -> Iterator[Listed]:
         directory, _, name = info.filename.rpartition("/")
         above, slash, last = directory.rpartition("/")
         is_maildir = last in (*MAILDIR_HOLDERS, "tmp") and f"{above}{slash}cur" in directories
+        is_maildir = is_maildir or _is_delivered(directory, name)
         if (
             info.file_size
             and _may_hold_mail(name)
@@ -104,6 +106,11 @@ def bounded(files: Iterator[Listed], name: str) -> list[Listed]:
     if len(listed) > limits.FOLDER_FILES:
         raise SpamLensError(f"{name} holds more than {limits.FOLDER_FILES:,} files; open a folder inside it.")
     return listed
+
+
+def _is_delivered(directory: str, name: str) -> bool:
+    """Copying often drops empty folders, which leaves a Maildir of unread mail with only its new/."""
+    return directory.rpartition("/")[2] == "new" and _MAILDIR_NAME.match(name) is not None
 
 
 def _may_hold_mail(name: str) -> bool:

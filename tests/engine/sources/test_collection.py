@@ -1,5 +1,6 @@
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -174,3 +175,13 @@ def test_a_mailbox_named_after_a_mail_server_is_not_taken_for_its_index(tmp_path
     for name in ("dovecot", "courier"):
         save(tmp_path / "Mail" / name, mbox(message(name)))
     assert subjects(tmp_path / "Mail") == ["courier", "dovecot"]
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_maildir_that_lost_its_empty_folders_keeps_its_inbox_and_junk(tmp_path, zipped):
+    root = tmp_path / "Maildir"
+    save(root / "new" / "1700000000.M1P2.host", message("Lunch"))
+    save(root / ".Junk" / "new" / "1700000001.M1P2.host", message("Prize"))
+    path = Path(shutil.make_archive(str(root), "zip", root)) if zipped else root
+    assert [(subject, folder[1]) for subject, folder in filed(path)] == [("Lunch", Role.INBOX), ("Prize", Role.JUNK)]
+    assert originals(path) == [message("Lunch"), message("Prize")]
