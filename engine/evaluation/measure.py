@@ -116,7 +116,9 @@ def _reliability(log_probabilities: Floats, truth: Positions) -> Reliability:
         said, happened = chances[:, 1], truth == 1
     else:
         said, happened = chances.max(axis=1), chances.argmax(axis=1) == truth
-    shares, means = calibration_curve(happened.astype(int), said, pos_label=1, n_bins=_RELIABILITY_BINS)
+    shares, means = calibration_curve(
+        happened.astype(int), said, pos_label=1, n_bins=_RELIABILITY_BINS, strategy="uniform"
+    )
     counts = np.bincount(np.searchsorted(np.linspace(0, 1, _RELIABILITY_BINS + 1)[1:-1], said))
     bins = map(Bin, means.tolist(), shares.tolist(), counts[counts > 0].tolist())
     return Reliability(log_loss(log_probabilities, truth), list(bins))
