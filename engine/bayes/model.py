@@ -268,7 +268,7 @@ class Model:
 
     def _judgement(self, rows: Rows, sums: Sums) -> Judgement:
         log_odds, verdict = self._decide(rows, sums, self.usable)
-        starter_only = (verdict == Verdict.SPAM.value) & self._pulls_with(starter=True).blend.starter.any()
+        starter_only = (verdict == Verdict.SPAM.value) & self._pulls_with(starter=True).blend.has_starter
         if starter_only.any() and (self._knows_both or self._edits.pins):
             spam = rows.take(starter_only)
             _, own = self._decide(spam, self._pulls_with(starter=False).of_rows(spam), self._knows_both)

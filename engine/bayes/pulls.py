@@ -98,7 +98,7 @@ class Pulls:
 
     def _counts(self, columns: Columns | slice) -> list[Floats]:
         counts = [tally.weights(columns) * scale for tally, scale in zip(self._tallies, self.blend.user, strict=True)]
-        if self.blend.starter.any():
+        if self.blend.has_starter:
             starter = self.blend.of_starter(starter_counts(self._starter, columns))
             for side in (0, 1):
                 counts[side] += starter[side]
