@@ -120,6 +120,14 @@ def test_a_folder_of_spam_and_two_good_messages_do_not_condemn_good_mail():
     assert Verdict.SPAM not in Pupil().teach_both(2, 200).judge(UNSEEN[:50]).verdict
 
 
+def test_a_junk_folder_is_weighed_again_as_good_mail_is_labelled_one_by_one():
+    pupil = Pupil().teach_both(0, 300)
+    for item in made_up(OK, 8):
+        pupil.teach([item], OK)
+    assert np.isfinite(pupil.lessons["margin"]).all()
+    assert ((pupil.judge(UNSEEN).log_odds > 0) == TRUTH).all()
+
+
 def test_one_correction_moves_near_copies_and_little_else():
     pupil, (odd,) = Pupil().teach_both(150, 150), made_up(SPAM, 1, seed=5)
     near_copy = replace(odd, body=odd.body + " again")

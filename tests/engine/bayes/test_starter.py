@@ -61,6 +61,12 @@ def test_a_first_label_does_not_turn_all_mail_that_shares_its_headers():
     assert Verdict.SPAM not in Pupil(starter=True).teach(made_up(SPAM, 1), SPAM).judge(good).verdict
 
 
+def test_a_first_spam_label_after_an_inbox_does_not_clear_other_spam():
+    pupil = Pupil(starter=True).teach_both(300, 0)
+    before = pupil.log_odds(SCAM)
+    assert pupil.teach(made_up(SPAM, 1), SPAM).log_odds(SCAM) > 0.5 * before > 0
+
+
 def test_the_starter_fades_as_the_user_teaches():
     def added(size):
         with_it, without = (Pupil(starter).teach_both(size, size).bars(SCAM)["widow"].pull for starter in (True, False))
