@@ -19,11 +19,14 @@ from engine.sources.source import Entry, Folder, Options, Part
 _SUFFIXES = (".mbox", ".mbx")
 _QUOTED_FROM = re.compile(rb"\n>(>*From )")
 _MAY_BE_QUOTED = re.compile(rb">From ")  # Twice as fast as `in`, on mail.
+_MAIL_HEADER = re.compile(rb"(?i)[\r\n](?:from|to|date|subject|received|message-id|return-path|x-mozilla-status):")
 _FROM = re.compile(rb"^(>*From )", re.MULTILINE)
 
 
 def recognise(file: File, head: bytes, options: Options) -> "Mbox | None":
-    return None if first_separator(head, is_named_mbox(file)) is None else Mbox(file)
+    named = is_named_mbox(file)
+    # Subject lines such as "From me", "Re: a" and "Fwd: b" have the shape of a separator and two headers.
+    return Mbox(file) if first_separator(head, named) is not None and (named or _MAIL_HEADER.search(head)) else None
 
 
 def is_named_mbox(file: File) -> bool:

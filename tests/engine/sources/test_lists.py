@@ -74,6 +74,8 @@ def test_any_ordinary_saving_of_a_table_gives_the_same_rows(
     [
         ["Hello, world", "Yes, we can", "Sorry, I am late", "Thanks, Dana"],
         ["From the desk of Dana", "Re: lunch", "Fwd: notes"],
+        ["From me", "Re: lunch", "Fwd: notes"],
+        ["From 9:00 to 10:00 tomorrow", "Re: lunch", "Fwd: notes"],
         ["From: a friend", "Re: lunch", "Subject: none"],
         ["OK to ship?", "Spam filter report", "Lunch"],
         ['"Free" money', '"Never closed', 'a 27" screen'],
