@@ -20,7 +20,7 @@ from engine.store.remembered import Remembered
 RowNumbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-_SORTED_BYTES = 48
+_SORTED_BYTES = 40
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,9 @@ class Catalog:
             if column == "date":
                 keys = self.column(lambda block: block.dates, np.int64)
             else:
-                keys = self.column(lambda block: _sort_keys(block, column), "S1")
+                keys = np.zeros(len(self), f"S{_SORTED_BYTES}")
+                for block, span in self.spans():
+                    keys[span] = _sort_keys(block, column)
             self._orders[column] = np.argsort(keys, kind="stable").astype(np.int32)
         return self._orders[column]
 
@@ -182,12 +184,8 @@ class Catalog:
         return self._groupings[kind]
 
 
-def _sort_keys(block: Block, column: str) -> NDArray[np.bytes_]:
+def _sort_keys(block: Block, column: str) -> list[bytes]:
     if column == "subject":
-        texts = block.subjects.folded.all()
-    elif block.senders.data.any() or block.sender_names.data.any():
-        names, addresses = block.sender_names.folded.all(), block.senders.folded.all()
-        texts = [name or address for name, address in zip(names, addresses, strict=True)]
-    else:
-        return np.zeros(len(block), "S1")
-    return np.array([text.encode() for text in texts], f"S{_SORTED_BYTES}")
+        return block.subjects.folded.encoded()
+    names, addresses = block.sender_names.folded.encoded(), block.senders.folded.encoded()
+    return [name or address for name, address in zip(names, addresses, strict=True)]

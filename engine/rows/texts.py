@@ -23,6 +23,9 @@ class Texts:
     def all(self) -> list[str]:
         return self._text().split("\0")[:-1]
 
+    def encoded(self) -> list[bytes]:
+        return self.data.tobytes().split(b"\0")[:-1]
+
     def take(self, indices: NDArray[np.intp]) -> list[str]:
         """The strings at these indices, which rise."""
         strings = self.all()
