@@ -90,10 +90,6 @@ class Sheet:
     def __len__(self) -> int:
         return len(self.catalog)
 
-    def category_name(self, row: int) -> str | None:
-        category = self.standing.choices.categories.get(int(self.category[row]))
-        return category.name if category else None
-
     def rule_of(self, row: int) -> Rule | None:
         """The rule that fits a row, whether or not a label overrides it."""
         rules = (self.standing.choices.rule_for(kind, self.catalog.likeness(kind, row)) for kind in RULE_ORDER)

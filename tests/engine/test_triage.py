@@ -172,12 +172,12 @@ def test_mail_in_a_category_is_not_spam_and_stays_ok_when_the_category_goes(taug
     taught.add_category("Offers")
     offers = taught.sheet.standing.choices.find_label("offers")
     label(taught, [59], offers)
-    assert (taught.sheet.verdict[59], taught.sheet.category_name(59)) == (Verdict.OK, "Offers")
+    assert (taught.sheet.verdict[59], taught.sheet.category[59]) == (Verdict.OK, offers)
     with pytest.raises(SpamLensError, match="taken"):
         taught.edit_category(offers, "Spam", "#000000")
     taught.remove_category(offers, Progress())
     sheet = settled(taught)
-    assert (sheet.verdict[59], sheet.decided_by[59], sheet.category_name(59)) == (Verdict.OK, Decider.USER, None)
+    assert (sheet.verdict[59], sheet.decided_by[59], sheet.category[59]) == (Verdict.OK, Decider.USER, OK)
 
 
 def test_a_bar_leads_to_the_labelled_items_that_taught_its_word(taught):
