@@ -10,6 +10,7 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -40,6 +41,7 @@ from engine.teaching.lessons import pick
 from engine.verdict import Decider, Verdict
 
 _REVIEW_CANDIDATES = 6000
+_EXPLAINED_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -217,8 +219,12 @@ class Triage:
         return views.in_order(sheet, found, query)
 
     def prepare(self, progress: Progress) -> None:
-        """Do ahead of time what makes the first sort, search and grouping of many rows slow."""
+        """Do ahead of time what makes the first rescore, sort, search and grouping of many rows slow."""
         catalog = self.sheet.catalog
+        for block in catalog.blocks:
+            progress.check()
+            with self.learner() as learner:
+                learner.recall.rows_of(block)
         for column in (views.Sort.DATE, views.Sort.SUBJECT, views.Sort.SENDER):
             progress.check()
             catalog.order(column)
@@ -232,6 +238,13 @@ class Triage:
             model = learner.model
             verdict = Verdict(model.judge(model.bind(extract([item]))).verdict[0])
             return Explanation(item, verdict, model.explain(item), model.explain_category(item))
+
+    def evidence(self, items: Iterator[Item]) -> Iterator[tuple[Item, Evidence]]:
+        """Many items with their evidence, far quicker than `explain` gives it."""
+        while batch := list(islice(items, _EXPLAINED_AT_ONCE)):
+            with self.learner() as learner:
+                found = learner.model.explain_all(batch)
+            yield from zip(batch, found, strict=True)
 
     def review(self, sheet: Sheet, count: int, source_id: int | None = None) -> RowNumbers:
         """The unlabelled rows most worth a label, best first, one for each item."""
@@ -291,9 +304,10 @@ class Triage:
     def tidy(self) -> None:
         """Save what speeds up the next start, and make a backup if one is due. For idle moments."""
         with self.profile.lock, suppress(SpamLensError):
-            self._scorer.learner.save_snapshot()
-            self.sources.forget_unused()
             self.profile.back_up_if_due()
+            self.sources.forget_unused()
+            self._scorer.learner.save_snapshot()
+            self._scorer.save_scores()
 
     def close(self) -> None:
         self.tidy()

@@ -9,10 +9,11 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.bayes.evidence import Evidence
 from engine.cleanup.plan import Plan
 from engine.cleanup.spreadsheet import new_csv
 from engine.errors import SpamLensError
@@ -32,7 +33,8 @@ _COLUMNS = ("subject", "sender", "date", "verdict", "decided by", "spam probabil
 _TOP_WORDS = 5
 _NO_ORIGINALS = (".pst", ".ost", ".msg")
 
-Write = Callable[[int, Item, bytes | None], None]
+Write = Callable[[int, Item, Any], None]
+"""Takes a row, its item, and its original for an mbox or its evidence for a CSV."""
 
 
 class Written(NamedTuple):
@@ -83,17 +85,17 @@ def write_files(triage: Triage, plan: Plan, spam: Mask, folder: Path, kind: str,
     rows = np.arange(span.start, span.stop)
     is_spam = np.isin(rows, plan.rows[spam]).tolist()
     places = [place for block in plan.source.blocks for place in block.places.all()]
-    originals = triage.sources.source(record, progress).originals(places) if kind == MBOX else (None for _ in rows)
+    items: Iterator[tuple[Item, Any]] = triage.evidence(catalog.items(rows))
+    if kind == MBOX:
+        items = zip(catalog.items(rows), triage.sources.source(record, progress).originals(places), strict=True)
     paths, rebuilt = _free_names(folder, record.name, kind), 0
     with ExitStack() as stack:
-        ok_file, spam_file = (
-            stack.enter_context(_mbox(path) if kind == MBOX else _csv(path, triage, plan)) for path in paths
-        )
-        for done, (item, raw) in enumerate(zip(catalog.items(rows), originals, strict=True)):
+        ok_file, spam_file = (stack.enter_context(_mbox(path) if kind == MBOX else _csv(path, plan)) for path in paths)
+        for done, (item, extra) in enumerate(items):
             if not done % 100:
                 progress.reach("Writing", done / len(rows))
-            (spam_file if is_spam[done] else ok_file)(span.start + done, item, raw)
-            rebuilt += raw is None and kind == MBOX
+            (spam_file if is_spam[done] else ok_file)(span.start + done, item, extra)
+            rebuilt += extra is None
     return Written(paths[0], is_spam.count(False), paths[1], is_spam.count(True), rebuilt)
 
 
@@ -114,11 +116,11 @@ def _mbox(path: Path) -> Iterator[Write]:
 
 
 @contextmanager
-def _csv(path: Path, triage: Triage, plan: Plan) -> Iterator[Write]:
+def _csv(path: Path, plan: Plan) -> Iterator[Write]:
     sheet = plan.sheet
     with new_csv(path) as write_row:
 
-        def write(row: int, item: Item, raw: bytes | None) -> None:
+        def write(row: int, item: Item, evidence: Evidence) -> None:
             write_row(
                 [
                     item.subject,
@@ -127,7 +129,7 @@ def _csv(path: Path, triage: Triage, plan: Plan) -> Iterator[Write]:
                     Verdict(sheet.verdict[row]).name.lower(),
                     Decider(sheet.decided_by[row]).name.lower(),
                     f"{0.5 + np.tanh(sheet.log_odds[row] / 2) / 2:.4f}",
-                    _top_words(triage, item),
+                    "; ".join(f"{bar.word} {bar.pull:+.2f}" for bar in evidence.bars[:_TOP_WORDS]),
                     "; ".join(folder.name for folder in sheet.catalog.row(row).folders),
                     item.body,
                 ]
@@ -135,12 +137,6 @@ def _csv(path: Path, triage: Triage, plan: Plan) -> Iterator[Write]:
 
         write_row(_COLUMNS)
         yield write
-
-
-def _top_words(triage: Triage, item: Item) -> str:
-    with triage.learner() as learner:
-        bars = learner.model.explain(item).bars[:_TOP_WORDS]
-    return "; ".join(f"{bar.word} {bar.pull:+.2f}" for bar in bars)
 
 
 def _as_message(item: Item) -> bytes:

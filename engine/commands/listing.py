@@ -66,11 +66,11 @@ def records(triage: Triage, sheet: Sheet, rows: RowNumbers, first_row: int, expl
             for record, label in zip(batch, sheet.category[here].tolist(), strict=True):
                 record.category = categories.get(label)
         if explain:
-            for record, item in zip(batch, block.items(at), strict=True):
-                explanation = triage.explain(item)
-                record.evidence = _pulls(explanation.evidence)
-                if explanation.category_evidence:
-                    record.category_evidence = _pulls(explanation.category_evidence)
+            for record, (item, evidence) in zip(batch, triage.evidence(block.items(at)), strict=True):
+                record.evidence = _pulls(evidence)
+                with triage.learner() as learner:
+                    if against_runner_up := learner.model.explain_category(item):
+                        record.category_evidence = _pulls(against_runner_up)
         yield batch
 
 
