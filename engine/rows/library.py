@@ -132,7 +132,7 @@ class Library:
         progress.check()
         with self._profile.lock:
             self._scorer.learner.catch_up(progress)
-            self._scorer.judge(block)
+            self._scorer.admit(block)
         return block
 
     def _show(self, source: OpenSource, settled: bool = False) -> OpenSource:

@@ -20,7 +20,7 @@ from engine.sources.source import Entry, Options, Part, Source
 from engine.store.files import make_private_folder, replacing
 
 # Starting worker processes costs about half a second, so they start only for more work than this.
-_WORTH_WORKERS_SECONDS = 1.0
+_WORTH_WORKERS_SECONDS = 1.5
 _ABANDONED_SECONDS = 3600
 
 
@@ -104,9 +104,9 @@ class Reader:
         for part in parts:
             progress.check()
             if job := self._job(part):
-                start = time.perf_counter()
+                start = time.thread_time()
                 job()
-                seconds += time.perf_counter() - start
+                seconds += time.thread_time() - start
                 share += part.reach - reach
             reach = part.reach
             yield part
@@ -149,7 +149,7 @@ class Reader:
         for file in self._folder.iterdir():
             with suppress(OSError):
                 is_abandoned = file.suffix == ".part" and time.time() - file.stat().st_mtime > _ABANDONED_SECONDS
-                if is_abandoned or (file.suffix in (".rows", ".words", ".text") and file.stem not in keep):
+                if is_abandoned or (file.suffix in (".rows", ".words", ".text", ".scores") and file.stem not in keep):
                     file.unlink()
 
 

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from engine.bayes.lesson import NO_LABEL
 from engine.bayes.model import Judgement
 from engine.bayes.rows import Rows
-from engine.rows.block import Block
+from engine.rows.block import Block, is_written
 from engine.rows.catalog import Catalog, OpenSource, RowNumbers
 from engine.rows.misfiled import misfiling
 from engine.rows.sheet import COLUMNS, NO_OUTCOME, RULE_ORDER, Sheet, Standing, blank_columns
+from engine.store.cache import as_array, load_arrays, save_arrays
 from engine.store.profile import Profile
 from engine.teaching.learner import Learner
 from engine.teaching.lessons import IdIndex, among, pick
@@ -37,11 +38,28 @@ class Scorer:
         self._on_sheet = on_sheet
         self._judged: dict[Block, Judgement] = {}
         """By the model as it is now."""
+        self._stamp = as_array("")
+        self._unsaved: set[Block] = set()
         self._lesson_index: IdIndex | None = None
+
+    def admit(self, block: Block) -> None:
+        """Get a block ready to be shown. Scores in the cache spare it the loading of its features."""
+        saved = None if block in self._judged else load_arrays(block.path.with_suffix(".scores"))
+        if saved and saved.pop("stamp").tobytes() == self._stamp.tobytes():
+            self._judged[block] = Judgement(**saved)
+        self.judge(block)
+
+    def save_scores(self) -> None:
+        while self._unsaved:
+            block = self._unsaved.pop()
+            if block in self._judged and is_written(block.path):
+                arrays = {"stamp": self._stamp, **vars(self._judged[block])}
+                save_arrays(block.path.with_suffix(".scores"), arrays)
 
     def judge(self, block: Block) -> Judgement:
         if block not in self._judged:
             self._judged[block] = self.learner.model.judge(self.learner.recall.rows_of(block))
+            self._unsaved.add(block)
         return self._judged[block]
 
     def model_rows(self, catalog: Catalog, rows: RowNumbers) -> Rows:
@@ -66,6 +84,7 @@ class Scorer:
         """Free what belongs to blocks that are no longer shown."""
         blocks = self.sheet.catalog.blocks
         self._judged = {block: self._judged[block] for block in blocks if block in self._judged}
+        self._unsaved &= self._judged.keys()
         self.learner.recall.keep_only(blocks)
 
     def rescore_rows(self, rows: RowNumbers) -> None:
@@ -104,11 +123,9 @@ class Scorer:
         """Show new labels and rules at once. The scores follow when they are asked for."""
         sheet, learner = self.sheet, self.learner
         catalog, columns = sheet.catalog, dict(sheet.columns)
-        self._judged, self._lesson_index = {}, None
-        rows = np.arange(len(sheet)) if touched is None else np.flatnonzero(among(catalog.ids, touched))
-        lessons = learner.lessons
-        if touched is not None:
-            lessons = pick(lessons, among(lessons["id"], touched))
+        self._judged, self._stamp, self._lesson_index = {}, as_array(learner.stamp), None
+        touched = catalog.ids if touched is None else touched
+        rows, lessons = np.flatnonzero(among(catalog.ids, touched)), pick(learner.lessons, among(learner.ids, touched))
         for name, values in _lesson_columns(catalog.ids[rows], lessons, IdIndex(lessons["id"])).items():
             columns[name] = columns[name].copy()
             columns[name][rows] = values
@@ -129,7 +146,7 @@ class Scorer:
 
     def _new_columns(self, block: Block) -> Columns:
         judgement = self.judge(block)
-        self._lesson_index = self._lesson_index or IdIndex(self.learner.lessons["id"])
+        self._lesson_index = self._lesson_index or IdIndex(self.learner.ids)
         return {
             **{name: getattr(judgement, field) for name, field in _JUDGED.items()},
             **_lesson_columns(block.ids, self.learner.lessons, self._lesson_index),

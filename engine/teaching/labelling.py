@@ -11,7 +11,7 @@ from engine.progress import Progress
 from engine.rows.catalog import Catalog, RowNumbers
 from engine.store.history import Edits
 from engine.teaching.learner import Learner
-from engine.teaching.lessons import IdIndex, among, pick
+from engine.teaching.lessons import IdIndex, among, distinct, pick
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def teach(
     rows, labels, strengths = rows[first], np.where(conflicting, NO_LABEL, labels[first]), strengths[first]
 
     is_news = labels != NO_LABEL
-    at, known = IdIndex(ids).find(learner.lessons["id"])[::-1]
+    at, known = IdIndex(ids).find(learner.ids)[::-1]
     before = pick(learner.lessons, known)
     is_news[at] = np.where(
         conflicting[at],
@@ -95,7 +95,7 @@ def teach(
 
 
 def unteach(learner: Learner, ids: NDArray[np.int64]) -> Change:
-    lessons = pick(learner.lessons, among(learner.lessons["id"], np.unique(ids)))
+    lessons = pick(learner.lessons, among(learner.ids, distinct(ids)))
     if not len(lessons):
         return Change()
     lessons["label"] = NO_LABEL

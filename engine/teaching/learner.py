@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from engine import features
+from engine import __version__, features
 from engine.bayes.lesson import LESSON, Lessons
 from engine.bayes.model import Model
 from engine.bayes.rows import Rows
@@ -17,7 +17,7 @@ from engine.store.cache import as_array, load_arrays, save_arrays
 from engine.store.history import BEGINNING, History, Step
 from engine.store.profile import Profile
 from engine.teaching.choices import Choices
-from engine.teaching.lessons import among, in_force, join, pick
+from engine.teaching.lessons import among, distinct, in_force, join, pick
 from engine.teaching.recall import Recall
 
 # Replaying fewer lessons than this at the next start is quicker than saving the counts now.
@@ -38,6 +38,8 @@ class Learner:
         self.head = BEGINNING
         self.lessons: Lessons = np.empty(0, LESSON)
         """Those in force, in the order taught."""
+        self.ids = np.empty(0, np.int64)
+        """Their ids side by side, which are searched ten times as fast as inside the records."""
         self.choices = Choices()
         self.model: Model
         self.recall: Recall
@@ -59,6 +61,11 @@ class Learner:
             self._is_sound = True
             self._on_change(None if anew else touched)
 
+    @property
+    def stamp(self) -> str:
+        """While this stays the same, so does every score."""
+        return f"{__version__} {self.head.token} {self._starter}"
+
     def start_over(self) -> None:
         self._is_sound = False
         self.catch_up(Progress())
@@ -73,7 +80,7 @@ class Learner:
 
     def weigh(self, rows: Rows, new: Lessons, progress: Progress) -> Lessons:
         """The lessons to write for new labels: revisions of earlier lessons, if any, and then the new ones."""
-        replaced = among(self.lessons["id"], new["id"])
+        replaced = among(self.ids, new["id"])
         old = pick(self.lessons, replaced)
         taught = pick(self.lessons, ~replaced) if len(old) else self.lessons
         pieces = [(rows, pick(old, at)) for at, rows in self.recall.pieces(old, progress)]
@@ -105,21 +112,28 @@ class Learner:
         self.head = self._saved = step
         self._unsaved = 0
         self.recall = Recall(self.history, self._cache, self.model)
-        self.lessons = in_force(self.history.lessons(0, step.id))
+        self._replay(step)
         self.choices = Choices.of(self.history.edits(step.id))
+
+    def _replay(self, head: Step) -> None:
+        self.lessons = in_force(self.history.lessons(0, head.id))
+        self.ids = self.lessons["id"].copy()
 
     def _move_to(self, head: Step, progress: Progress) -> NDArray[np.int64]:
         first, last = sorted((self.head.id, head.id))
         between = self.history.lessons(first, last)
-        touched = np.unique(between["id"])
-        is_touched = among(self.lessons["id"], touched)
+        touched = distinct(between["id"])
+        is_touched = among(self.ids, touched)
         removed = pick(self.lessons, is_touched)
         if head.id < self.head.id and len(between):
-            self.lessons = in_force(self.history.lessons(0, head.id))
-            added = pick(self.lessons, among(self.lessons["id"], touched))
-        else:
+            self._replay(head)
+            added = pick(self.lessons, among(self.ids, touched))
+        elif len(between):
             added = in_force(between)
             self.lessons = join(pick(self.lessons, ~is_touched) if len(removed) else self.lessons, added)
+            self.ids = np.concatenate([self.ids[~is_touched] if len(removed) else self.ids, added["id"]])
+        else:
+            added = between
         for lessons, count in ((removed, self.model.remove), (added, self.model.add)):
             for at, rows in self.recall.pieces(lessons, progress):
                 count(rows, pick(lessons, at))

@@ -18,11 +18,22 @@ def join(*lessons: Lessons) -> Lessons:
     return np.concatenate([some.view(_BYTES) for some in lessons]).view(LESSON)
 
 
+def distinct(ids: NDArray[np.int64]) -> NDArray[np.int64]:
+    """As np.unique, which is several times slower and loads numpy.ma."""
+    ordered = np.sort(ids)
+    return ordered[_run_starts(ordered)]
+
+
+def _run_starts(ordered: NDArray[np.int64]) -> NDArray[np.intp]:
+    return np.flatnonzero(np.diff(ordered, prepend=ordered[:1] ^ 1))
+
+
 def in_force(written: Lessons) -> Lessons:
     """Of lessons in the order written, each item's last, unless that takes its label away."""
-    _, from_end = np.unique(written["id"][::-1], return_index=True)
+    ids = written["id"].copy()
+    order = np.argsort(ids)
     last = np.zeros(len(written), bool)
-    last[len(written) - 1 - from_end] = True
+    last[np.maximum.reduceat(order, _run_starts(ids[order]))] = True
     return pick(written, last & (written["label"] != NO_LABEL))
 
 

@@ -91,7 +91,7 @@ def test_a_source_that_has_moved_keeps_its_rows_and_says_so(triage, mailbox):
     assert [item.subject for item in catalog.items(np.arange(60))] == subjects(triage.sheet)
 
 
-@pytest.mark.parametrize("pattern", ["*.rows", "*.words", "*.text", "manifest", "counts-*"])
+@pytest.mark.parametrize("pattern", ["*.rows", "*.words", "*.text", "*.scores", "manifest", "counts-*"])
 @pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: data[:-40] + bytes(40)])
 def test_a_damaged_cache_is_rebuilt(profile, mailbox, pattern, damage):
     def read(triage):
@@ -114,3 +114,18 @@ def test_forgetting_a_source_removes_its_rows_and_cached_text_but_not_the_mail(t
     assert (len(triage.sheet), triage.sources.remembered()) == (0, [])
     assert list((profile / "cache").rglob("*")) == []
     assert mailbox.read_bytes() == content
+
+
+def test_cached_scores_are_not_used_once_the_model_differs(profile, mailbox):
+    def scores(starter):
+        with Triage(profile, starter) as triage:
+            open_source(triage, mailbox)
+            return triage.sheet.log_odds
+
+    with_starter = scores(starter=True)
+    assert not np.array_equal(scores(starter=False), with_starter)
+    assert np.array_equal(scores(starter=True), with_starter)
+    with Triage(profile) as triage:
+        open_source(triage, mailbox)
+        label(triage, [59], OK)
+    assert scores(starter=True)[59] < with_starter[59]
