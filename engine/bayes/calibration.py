@@ -13,7 +13,7 @@ from engine.features.keys import Flags, Indices
 from engine.verdict import Verdict
 
 _MOST_LESSONS = 8000
-_THRESHOLDS = {Caution.CAUTIOUS: (-0.5, 5.3), Caution.BALANCED: (-1.0, 3.66), Caution.STRICT: (-2.2, 1.4)}
+_THRESHOLDS = {Caution.CAUTIOUS: (-0.5, 5.3), Caution.BALANCED: (-1.0, 3.72), Caution.STRICT: (-2.2, 1.4)}
 _VERDICTS = np.array([Verdict.UNSURE, Verdict.OK, Verdict.SPAM], np.int8)
 _LEAST_EVIDENCE = 0.25
 """How far an item's own words must pull towards a verdict: the prior alone decides nothing."""
@@ -42,7 +42,7 @@ class Calibration(NamedTuple):
 GROWN = Calibration(1.5, 0.0)
 """What taught models come near, on all the mail that was measured."""
 _UNTAUGHT = Calibration(0.5, 0.0)
-_STARTER = Calibration(2.43, -0.8)
+_STARTER = Calibration(2.46, -0.8)
 
 
 def thresholds(caution: Caution) -> tuple[float, float]:

@@ -11,6 +11,8 @@ from engine.progress import Progress
 
 # Weights move part of the way each round, since like items overshoot together. More rounds begin to fit noise.
 _ROUNDS, _STEP = 5, 0.3
+_HUGE_BATCH, _HUGE_ROUNDS = 20_000, 2
+"""So many lessons take seconds a round, and if all are of one class there is little to settle among them."""
 _FIRST_WEIGHT, _LEAST_WEIGHT, _UNJUDGED_WEIGHT = 0.06, 0.003, 0.5
 _SHARPNESS, _SAFE_MARGIN = 0.8, 1.25
 _CROWD = 8
@@ -32,7 +34,7 @@ def is_worth_refitting(lessons: Lessons, taught: Lessons) -> bool:
     """Whether to weigh the earlier lessons again, which takes time in proportion to their number."""
     if len(taught) <= _ALWAYS_REFIT:
         return len(taught) > 0
-    if len(lessons) >= _BATCH and len(taught) <= max(len(lessons), min(_REFIT_SHARE * len(lessons), _MOST_REFIT)):
+    if len(lessons) >= _BATCH and len(taught) <= min(_REFIT_SHARE * len(lessons), _MOST_REFIT):
         return True
     # A big Inbox that was taught before any spam has had little to be weighed against. So weigh it again as the
     # rarer class grows: whenever it doubles or, where that would be slow, at two sizes and for a batch that doubles it.
@@ -51,8 +53,9 @@ def weigh(held_out: HeldOut, lessons: Lessons, others: Lessons, progress: Progre
     trusted = weights
     in_folders = lessons["is_line"][lessons["strength"] == Strength.FOLDER]
     screens = [_Screen(lessons, others, is_line) for is_line in (False, True) if (in_folders == is_line).any()]
-    for done in range(_ROUNDS):
-        progress.reach("Learning", done / (_ROUNDS + 1))
+    rounds = _HUGE_ROUNDS if len(lessons) >= _HUGE_BATCH and abs(sides.sum()) == len(sides) else _ROUNDS
+    for done in range(rounds):
+        progress.reach("Learning", done / (rounds + 1))
         margins = held_out.margins(trusted)
         for screen in screens:
             screen.update(margins, doubt)
@@ -61,7 +64,7 @@ def weigh(held_out: HeldOut, lessons: Lessons, others: Lessons, progress: Progre
         wanted = np.where(np.isnan(margins), _UNJUDGED_WEIGHT * share, wanted)
         weights = weights * (wanted / weights) ** _STEP
         trusted = weights * (1 - doubt) * (doubt < _SET_ASIDE_ABOVE)
-    progress.reach("Learning", _ROUNDS / (_ROUNDS + 1))
+    progress.reach("Learning", rounds / (rounds + 1))
     lessons["set_aside"] = doubt >= _SET_ASIDE_ABOVE
     lessons["weight"] = np.ceil(trusted * UNIT_WEIGHT)
     lessons["category_weight"] = np.ceil(share * UNIT_WEIGHT)
