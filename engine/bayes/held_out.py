@@ -1,14 +1,15 @@
 """Scores each of many taught items as if it alone had not been taught."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.bayes.blend import Blend
-from engine.bayes.rows import Columns, Floats, Rows
+from engine.bayes.rows import Columns, Floats, Rows, numbering
 from engine.bayes.threads import on_two_threads
 from engine.features.keys import Flags
 
@@ -34,19 +35,26 @@ class HeldOut:
     """A private copy of the counts that some rows touch, in which their weights can be tried out."""
 
     def __init__(
-        self, rows: Rows, is_spam: Flags, background: Callable[[Columns], Background], taught: Floats | None = None
+        self,
+        parts: Sequence[Rows],
+        is_spam: Flags,
+        background: Callable[[Columns], Background],
+        taught: Floats | None = None,
     ) -> None:
         """`taught` is the weight with which each row is in the model already, or 0."""
         self.is_spam = is_spam
-        self._sizes, self._is_line = rows.sizes, rows.is_line
-        columns, place = rows.numbering()
+        self._sizes = np.concatenate([part.sizes for part in parts])
+        self._is_line = np.concatenate([part.is_line for part in parts])
+        columns, place = numbering(parts)
         self._width = len(columns)
         self._chunks: list[_Chunk] = []
-        for at, chunk in rows.chunks():
+        first = 0
+        for _, chunk in chain.from_iterable(part.chunks() for part in parts):
             for side in (0, 1):
-                if len(chosen := np.flatnonzero(is_spam[at] == side)):
+                if len(chosen := np.flatnonzero(is_spam[first : first + len(chunk)] == side)):
                     some = chunk.take(chosen)
-                    self._chunks.append((side, at.start + chosen, replace(some, columns=place(some.columns))))
+                    self._chunks.append((side, first + chosen, replace(some, columns=place(some.columns))))
+            first += len(chunk)
         self._rest = rest = background(columns)
         if taught is not None and taught.any():
             self._rest = rest._replace(

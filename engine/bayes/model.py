@@ -85,13 +85,14 @@ class Model:
         """The new lessons with their weights, then any earlier ones with revised weights. The model is not changed."""
         if not len(lessons):
             return lessons
-        in_model = None
+        parts, in_model = [rows], None
         if weights.is_worth_refitting(lessons, taught):
-            rows = Rows.concatenate([rows, taught_rows()])
+            parts.append(taught_rows())
             in_model = np.concatenate([np.zeros(len(lessons)), _weights(taught)])
             lessons, taught = np.concatenate([lessons, taught]), taught[:0]
         lessons = lessons.copy()
-        held_out = HeldOut(rows, lessons["label"] == SPAM, self._background, in_model)
+        held_out = HeldOut(parts, lessons["label"] == SPAM, self._background, in_model)
+        parts.clear()  # They can be hundreds of megabytes, and it has its own copy.
         weights.weigh(held_out, lessons, taught, progress)
         return lessons
 
@@ -111,7 +112,7 @@ class Model:
     def held_out(self, rows: Rows, lessons: Lessons) -> Judgement:
         """Taught rows, each judged without its own lesson."""
         in_model = _weights(lessons)
-        margins = HeldOut(rows, lessons["label"] == SPAM, self._background, in_model).margins(in_model)
+        margins = HeldOut([rows], lessons["label"] == SPAM, self._background, in_model).margins(in_model)
         sums = self._pulls_with(starter=True).of_rows(rows)
         return self._judgement(rows, sums._replace(margins=np.nan_to_num(margins)))
 

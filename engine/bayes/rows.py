@@ -86,22 +86,24 @@ class Rows:
         """The scale of each entry of `columns`."""
         return np.repeat(self.scales.ravel(), np.column_stack([self.text_sizes, self.sizes - self.text_sizes]).ravel())
 
-    def numbering(self) -> tuple[Columns, Callable[[Columns], Columns]]:
-        """The distinct columns, and a function that gives the places of columns among those."""
-        size = int(self.columns.max(initial=0)) + 1
-        if 200 * len(self.columns) < size:
-            ordered = np.sort(self.columns)
-            distinct = ordered[np.diff(ordered, prepend=-1) > 0]
-            return distinct, lambda columns: np.searchsorted(distinct, columns).astype(np.int32)
-        used = np.zeros(size, np.bool_)
-        for _, chunk in self.chunks():
-            used[chunk.columns] = True
-        distinct = np.flatnonzero(used).astype(np.int32)
-        places = np.empty(size, np.int32)
-        places[distinct] = np.arange(len(distinct))
-        return distinct, places.take
-
     def renumbered(self) -> tuple[Columns, Self]:
         """The distinct columns, and the rows with each column replaced by its place among those."""
-        distinct, place = self.numbering()
+        distinct, place = numbering([self])
         return distinct, replace(self, columns=np.concatenate([place(chunk.columns) for _, chunk in self.chunks()]))
+
+
+def numbering(parts: Sequence[Rows]) -> tuple[Columns, Callable[[Columns], Columns]]:
+    """The distinct columns of some rows, and a function that gives the places of columns among those."""
+    size = max(int(part.columns.max(initial=0)) for part in parts) + 1
+    if 200 * sum(len(part.columns) for part in parts) < size:
+        ordered = np.sort(np.concatenate([part.columns for part in parts]))
+        distinct = ordered[np.diff(ordered, prepend=-1) > 0]
+        return distinct, lambda columns: np.searchsorted(distinct, columns).astype(np.int32)
+    used = np.zeros(size, np.bool_)
+    for part in parts:
+        for _, chunk in part.chunks():
+            used[chunk.columns] = True
+    distinct = np.flatnonzero(used).astype(np.int32)
+    places = np.empty(size, np.int32)
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places.take
