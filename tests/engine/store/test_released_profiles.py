@@ -1,0 +1,49 @@
+"""A profile of each released format opens whole. The files are never made again."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from engine.bayes.lesson import FIRST_CATEGORY, OK, SPAM
+from engine.bayes.settings import Caution, WordEdit
+from engine.cleanup.cleaner import Cleaner
+from engine.progress import Progress
+from engine.rows.likeness import Likeness
+from engine.teaching.choices import Rule
+from engine.triage import Triage
+from tests.mail import made_up, write_mbox
+
+
+@pytest.fixture
+def version_1(profile):
+    profile.mkdir()
+    shutil.copyfile(Path(__file__).parent / "fixtures" / "profile-v1.sqlite", profile / "profile.sqlite")
+    return profile
+
+
+def test_version_1_keeps_its_choices_history_sources_and_moves(version_1):
+    with Triage(version_1, starter=False) as triage:
+        triage.rescore(Progress())
+        standing = triage.sheet.standing
+        assert standing.taught == {OK: 5, SPAM: 8, FIRST_CATEGORY: 1}
+        assert list(standing.choices.rules.values()) == [Rule(Likeness.DOMAIN, "example.net", OK)]
+        assert standing.choices.words == {"casino": WordEdit.PIN_SPAM}
+        assert standing.choices.label_name(FIRST_CATEGORY) == "Club"
+        assert standing.choices.settings.caution == Caution.CAUTIOUS
+        assert (standing.undo, standing.redo) == ("Changed the settings", "Ignored “agenda”")
+        assert [source.name for source in triage.sources.remembered()] == ["Maildir"]
+        assert [(batch.size, batch.can_undo) for batch in Cleaner(triage).history()] == [(2, True)]
+
+
+def test_version_1_labels_still_find_their_messages_and_teach(version_1, spamlens, tmp_path):
+    mail = write_mbox(tmp_path / "mail.mbox", made_up(2, True, 1) + made_up(1, False) + made_up(1, False, 5))
+    rows = spamlens("score", "--json", mail).rows
+    assert [(row["verdict"], row["decided_by"]) for row in rows[:3]] == [("spam", "user")] * 2 + [("ok", "user")]
+    assert rows[2]["category"] == "Club"
+    assert rows[3]["log_odds"] < 0
+
+
+def test_version_1_keeps_its_table(version_1, spamlens, tmp_path):
+    (tmp_path / "new.csv").write_text("income,region\n21,north\n99,south\n")
+    assert [row["category"] for row in spamlens("score", "--json", tmp_path / "new.csv").rows] == ["no", "yes"]
