@@ -23,6 +23,9 @@ PIN = 4.0
 _FRACTION_BITS, _KNOWN_BITS, _PIN_BITS = 24, 12, 11
 _IS_SUBSTANTIAL = np.array([kind in (Kind.WORD, Kind.PLACE) for kind in range(max(Kind) + 1)])
 _COLUMNS_AT_ONCE = 1 << 15
+_WORTH_SCIPY = 2_000_000
+_MOST_FOR_SCIPY = 1 << 21
+"""Entries at once; it needs eight bytes for each."""
 
 
 class Edits:
@@ -84,8 +87,10 @@ class Pulls:
         if self._table is not None:
             # Columns that came after the table was made have not been taught.
             self._table = grown(self._table, len(self._vocabulary))
-        chunks = [chunk for _, chunk in rows.chunks()]
-        packed = np.concatenate(on_two_threads(lambda chunk: chunk.part_sums(self._look_up(chunk.columns)), chunks))
+        if self._table is not None and self._looked_up > _WORTH_SCIPY and len(rows.columns) < _MOST_FOR_SCIPY:
+            packed = rows.product(self._table)
+        else:
+            packed = np.concatenate([chunk.part_sums(self._look_up(chunk.columns)) for _, chunk in rows.chunks()])
         pulls, known, pinned = _unpack(packed)
         return Sums(rows.scaled(pulls), known[:, 0] + known[:, 1], pinned[:, 0] + pinned[:, 1])
 

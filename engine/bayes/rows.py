@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -64,14 +65,27 @@ class Rows:
 
     def part_sums(self, values: NDArray[Any]) -> NDArray[Any]:
         """Each row's sums of values over its text and over its envelope. Values are parallel to `columns`."""
-        edges = np.empty(2 * len(self) + 1, np.int64)
-        edges[::2], edges[1::2] = self.starts, self.starts[:-1] + self.text_sizes
+        edges = self._part_edges()
         sums = np.zeros(2 * len(self), values.dtype)
         inside = np.searchsorted(edges, len(values))
         np.add.reduceat(values, edges[:inside], out=sums[:inside])
         # For an empty part, reduceat gives the value that follows it.
         sums *= edges[1:] > edges[:-1]
         return sums.reshape(-1, 2)
+
+    def product(self, table: NDArray[np.int64]) -> NDArray[np.int64]:
+        """As `part_sums(table[columns])`, and three times as fast, but importing SciPy takes a sixth of a second."""
+        from scipy.sparse import csr_array
+
+        ones = _ones(len(self.columns).bit_length())[: len(self.columns)]
+        parts = csr_array((ones, self.columns, self._part_edges()), shape=(2 * len(self), len(table)))
+        sums: NDArray[np.int64] = parts @ table
+        return sums.reshape(-1, 2)
+
+    def _part_edges(self) -> NDArray[np.int32]:
+        edges = np.empty(2 * len(self) + 1, np.int32)
+        edges[::2], edges[1::2] = self.starts, self.starts[:-1] + self.text_sizes
+        return edges
 
     def sums(self, values: NDArray[Any]) -> NDArray[Any]:
         parts = self.part_sums(values)
@@ -107,3 +121,9 @@ def numbering(parts: Sequence[Rows]) -> tuple[Columns, Callable[[Columns], Colum
     places = np.empty(size, np.int32)
     places[distinct] = np.arange(len(distinct))
     return distinct, places.take
+
+
+@cache
+def _ones(bits: int) -> NDArray[np.int64]:
+    """SciPy copies a view of less than half its array, so there is one array for each power of two."""
+    return np.ones((1 << bits) - 1, np.int64)

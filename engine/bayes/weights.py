@@ -28,6 +28,8 @@ _SET_ASIDE_ABOVE = 0.7
 _ALWAYS_REFIT, _MOST_REFIT = 150, 10_000
 _BATCH, _REFIT_SHARE = 20, 64
 _MILESTONES = (4, 32)
+_WELL_KNOWN = 1000
+"""A class of this size has given the other enough to be weighed against."""
 
 
 def is_worth_refitting(lessons: Lessons, taught: Lessons) -> bool:
@@ -42,7 +44,8 @@ def is_worth_refitting(lessons: Lessons, taught: Lessons) -> bool:
     before, after = min(old, len(taught) - old), min(old + new, len(taught) + len(lessons) - old - new)
     if len(taught) <= _MOST_REFIT:
         return int(after) > 1 and int(after).bit_length() > int(before).bit_length()
-    return bool(any(before < size <= after for size in _MILESTONES) or after >= max(2 * before, before + _BATCH))
+    is_doubled = before < _WELL_KNOWN and after >= max(2 * before, before + _BATCH)
+    return bool(is_doubled or any(before < size <= after for size in _MILESTONES))
 
 
 def weigh(held_out: HeldOut, lessons: Lessons, others: Lessons, progress: Progress) -> None:
