@@ -23,6 +23,7 @@ from engine.bayes.settings import Settings, WordEdit
 from engine.errors import SpamLensError
 from engine.features import extract
 from engine.item import Item
+from engine.memory import reuse_freed_memory
 from engine.progress import Progress
 from engine.rows import search, views
 from engine.rows.catalog import Catalog, Mask, RowNumbers
@@ -49,7 +50,6 @@ class Explanation:
     """The model's view of one item."""
 
     item: Item
-    verdict: Verdict
     evidence: Evidence
     category_evidence: Evidence | None
 
@@ -57,6 +57,7 @@ class Explanation:
 class Triage:
     def __init__(self, folder: Path | None = None, starter: bool = True) -> None:
         """Open a profile. Raises DamagedProfile, or SpamLensError if it cannot be used."""
+        reuse_freed_memory()
         self.profile = Profile(folder or default_folder())
         self.starter = starter
         self.on_sheet: Callable[[], None] = lambda: None
@@ -235,9 +236,12 @@ class Triage:
     def explain(self, item: Item) -> Explanation:
         """For a row's item, from `catalog.items`, or for a line that the user types, as `Item(line)`."""
         with self.learner() as learner:
-            model = learner.model
-            verdict = Verdict(model.judge(model.bind(extract([item]))).verdict[0])
-            return Explanation(item, verdict, model.explain(item), model.explain_category(item))
+            return Explanation(item, learner.model.explain(item), learner.model.explain_category(item))
+
+    def verdict_on(self, item: Item) -> Verdict:
+        """The model's, for an item that is not a row."""
+        with self.learner() as learner:
+            return Verdict(learner.model.judge(learner.model.bind(extract([item]))).verdict[0])
 
     def evidence(self, items: Iterator[Item]) -> Iterator[tuple[Item, Evidence]]:
         """Many items with their evidence, far quicker than `explain` gives it."""

@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-import numpy as np
 import xxhash
 
 from engine.errors import SpamLensError
@@ -154,8 +153,6 @@ class Reader:
 
 
 def _write(path: Path, read: Callable[[], list[Entry]]) -> None:
-    # Once glibc has freed a block this large, it reuses memory for smaller ones in place of mapping new pages.
-    np.empty(31 << 20, np.uint8)
     try:
         write_block(path, read())
     except OSError as error:

@@ -123,7 +123,13 @@ class Scorer:
         """Show new labels and rules at once. The scores follow when they are asked for."""
         sheet, learner = self.sheet, self.learner
         catalog, columns = sheet.catalog, dict(sheet.columns)
-        self._judged, self._stamp, self._lesson_index = {}, as_array(learner.stamp), None
+        was, now = sheet.standing.choices, learner.choices
+        keeps_scores = (
+            touched is not None and not len(touched) and (was.words, was.settings) == (now.words, now.settings)
+        )
+        if not keeps_scores:
+            self._judged, self._lesson_index = {}, None
+        self._stamp, self._unsaved = as_array(learner.stamp), set(self._judged)
         touched = catalog.ids if touched is None else touched
         rows, lessons = np.flatnonzero(among(catalog.ids, touched)), pick(learner.lessons, among(learner.ids, touched))
         for name, values in _lesson_columns(catalog.ids[rows], lessons, IdIndex(lessons["id"])).items():
@@ -133,7 +139,7 @@ class Scorer:
         columns["before"] = (sheet.outcome if sheet.complete else columns["before"]).copy()
         relabelled = (columns["label"] != sheet.label) | (columns["strength"] != sheet.columns["strength"])
         columns["before"][relabelled] = NO_OUTCOME
-        if learner.choices.rules != sheet.standing.choices.rules:
+        if now.rules != was.rules:
             columns["rule"] = catalog.column(self._rule_column, np.int8)
         standing = Standing(
             learner.choices,
@@ -142,7 +148,7 @@ class Scorer:
             learner.head.title,
             learner.history.next().title,
         )
-        self._publish(catalog, columns, standing, complete=not len(sheet))
+        self._publish(catalog, columns, standing, complete=not len(sheet) or (keeps_scores and sheet.complete))
 
     def _new_columns(self, block: Block) -> Columns:
         judgement = self.judge(block)

@@ -1,5 +1,6 @@
 """Runs jobs on several cores, a few ahead of the one that is being waited for."""
 
+import gc
 import sys
 import threading
 from collections import deque
@@ -12,6 +13,7 @@ from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
 from engine.errors import SpamLensError
+from engine.memory import reuse_freed_memory
 from engine.progress import Progress
 
 T = TypeVar("T")
@@ -27,7 +29,8 @@ def in_parallel(jobs: Iterator[tuple[T, Callable[[], None] | None]], progress: P
     count = min(cpu_count(), _MOST_WORKERS)
     # A forked worker has nothing to import, which saves half a second. Forking is safe only without other threads.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    workers = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, context=get_context("fork") if can_fork else None)
+    context = get_context("fork") if can_fork else None
+    workers = ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, context=context, initializer=_prepare_worker)
     waiting: deque[tuple[T, Future[None] | None]] = deque()
 
     def finished(keep: int) -> Iterator[T]:
@@ -50,3 +53,9 @@ def in_parallel(jobs: Iterator[tuple[T, Callable[[], None] | None]], progress: P
         raise SpamLensError("A process that was reading mail was ended, perhaps for lack of memory.") from error
     finally:
         workers.shutdown(kill_workers=not is_done)
+
+
+def _prepare_worker() -> None:
+    reuse_freed_memory()
+    # Parsing makes millions of short-lived objects and next to no cycles.
+    gc.set_threshold(100_000)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from engine.item import Item
 from engine.triage import Explanation
+from engine.verdict import Verdict
 from gui.evidence.panel import EvidencePanel
 from gui.steering.words import show_word_menu
 from gui.widgets.dialogs import Dialog
@@ -35,10 +36,12 @@ class TryDialog(Dialog):
         if not (subject := " ".join(self.line.text().split())):
             self.panel.clear("Type a subject line, and watch the verdict change. This teaches nothing.")
         elif self.is_open:
-            self._session.questions.run(lambda _: self._session.triage.explain(Item(subject)), self._show)
+            triage, item = self._session.triage, Item(subject)
+            self._session.questions.run(lambda _: (triage.verdict_on(item), triage.explain(item)), self._show)
 
-    def _show(self, explanation: Explanation) -> None:
+    def _show(self, answer: tuple[Verdict, Explanation]) -> None:
+        verdict, explanation = answer
         standing = self._session.sheet.standing
         reason = "From the subject alone." if standing.usable else "The model needs a few labels before it can tell."
-        self.panel.show_verdict(explanation.verdict, explanation.evidence.log_odds, reason)
+        self.panel.show_verdict(verdict, explanation.evidence.log_odds, reason)
         self.panel.show_explanation(explanation, standing.choices)

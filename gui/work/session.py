@@ -13,6 +13,8 @@ from engine.triage import Triage
 from gui.work.lane import Failed, Job, Lane
 
 PAUSE_MS = 400
+# What is on screen gets this long to itself before all the other rows are rescored.
+_HEAD_START_MS = 30
 _IDLE_MS = 20_000
 _QUIT_SECONDS = 0.3
 
@@ -47,6 +49,7 @@ class Session(QObject):
         self._scoring = self.lane("scoring")
         self._chores = self.lane("chores")
         self._pause = self._timer(PAUSE_MS, self._use_pause)
+        self._head_start = self._timer(_HEAD_START_MS, self.catch_up)
         self._idle = self._timer(_IDLE_MS, lambda: self._chores.run(lambda _: triage.tidy()))
         self._published.connect(self._take_sheet, Qt.ConnectionType.QueuedConnection)
         triage.on_sheet = self._published.emit
@@ -74,11 +77,11 @@ class Session(QObject):
             return change
 
         def finish(change: Change) -> None:
+            self._head_start.start()
             self._take_sheet()
             self.acted.emit(change)
             if done:
                 done(change)
-            self.catch_up()
 
         def fail(error: Exception) -> None:
             self.catch_up()
@@ -112,7 +115,8 @@ class Session(QObject):
         return [job for lane in self.lanes for job in lane.jobs]
 
     def is_settled(self) -> bool:
-        return not self.jobs() and not self._pause.isActive() and self.sheet is self.triage.sheet
+        is_timing = self._pause.isActive() or self._head_start.isActive()
+        return not self.jobs() and not is_timing and self.sheet is self.triage.sheet
 
     def close(self) -> None:
         """Finish the verbs that are queued, and give up on everything else."""
@@ -139,7 +143,7 @@ class Session(QObject):
         self.sheet_changed.emit()
         if self.sheet.standing is not before.standing:
             self.model_changed.emit()
-        if not self.sheet.complete and not self._scoring.jobs:
+        if not (self.sheet.complete or self._scoring.jobs or self._head_start.isActive()):
             self.catch_up()
         if self.sheet.catalog is not before.catalog:
             self._pause.start()

@@ -59,6 +59,7 @@ TARGETS = {
     "Quit": 500,
     "Longest stall of the event loop": 100,
     "Peak memory, all processes (MB)": 1000,
+    "The same, with Export and the Model page": 1000,
 }
 
 
@@ -86,6 +87,7 @@ def teach_half(source, profile, labels):
         for some in np.array_split(rows, 10):
             for label, chosen in ((OK, ~is_spam[some]), (SPAM, is_spam[some])):
                 triage.label(sheet.catalog, some[chosen], label, Progress())
+        triage.rescore(Progress())
 
 
 def drive(scenario, profile, source, figures):
@@ -102,10 +104,11 @@ def drive(scenario, profile, source, figures):
     # An installed app starts from compiled bytecode, whatever this shell says about writing it.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(profile.parent / "bytecode")}
     with tempfile.TemporaryFile() as output:
-        child, peak = psutil.Popen(command, stdout=output, env=environment), 0
+        child, sizes = psutil.Popen(command, stdout=output, env=environment), []
         while child.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in [child, *child.children(recursive=True)]))
+                family = [child, *child.children(recursive=True)]
+                sizes.append((time.time(), sum(each.memory_info().rss for each in family) / 1e6))
             time.sleep(0.05)
         ended = time.time()
         if child.returncode:
@@ -113,7 +116,9 @@ def drive(scenario, profile, source, figures):
         output.seek(0)
         found = json.load(output)
     found["Quit"] = 1000 * (ended - found.pop("quit at"))
-    found["Peak memory, all processes (MB)"] = peak / 1e6
+    export_start = found.pop("export starts at", inf)
+    found["Peak memory, all processes (MB)"] = max(size for when, size in sizes if when < export_start)
+    found["The same, with Export and the Model page"] = max(size for _, size in sizes)
     for name, value in found.items():
         figures[name] = max(value, figures.get(name, 0))
 
@@ -134,6 +139,8 @@ def measure(kind, arguments, work):
         drive(scenario, scratch, source, kept)
         shutil.rmtree(scratch)
     shutil.copytree(taught, scratch)
+    # Otherwise the first label would wait for the copy to reach the disk.
+    getattr(os, "sync", lambda: None)()
     drive("known", scratch, source, figures)
     return figures
 

@@ -168,6 +168,7 @@ def known_source():
         session.verbs.run(partial(session.triage.export_to, Path(profile) / "export.jsonl"))
 
     figures["Add a rule"] = timed(add_rule, is_rescored)
+    figures["export starts at"] = time.time()
     figures["Export"] = timed(export, lambda: is_idle("verbs"))
     figures["Model page"] = timed(lambda: window.sidebar.go("model"), has_no_job_but_chores)
     timed(lambda: window.sidebar.go("all"), is_listed)
