@@ -31,7 +31,7 @@ from engine.sources.message import parse_message
 from tests.mail import ROOT
 
 PEER_MESSAGES, PEER_TAUGHT = 30_000, 2000
-SIZES = (200, 20_000)
+SIZES = (200, 10_000)
 LINES_FOR_A_MESSAGE = 10
 
 
