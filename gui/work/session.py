@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from threading import get_ident
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -52,7 +53,8 @@ class Session(QObject):
         self._head_start = self._timer(_HEAD_START_MS, self.catch_up)
         self._idle = self._timer(_IDLE_MS, lambda: self._chores.run(lambda _: triage.tidy()))
         self._published.connect(self._take_sheet, Qt.ConnectionType.QueuedConnection)
-        triage.on_sheet = self._published.emit
+        self._acting_thread: int | None = None
+        triage.on_sheet = self._announce_sheet
 
     def lane(self, name: str, waits: bool = False) -> Lane:
         lane = Lane(self, name, self.failed.emit, waits)
@@ -71,10 +73,15 @@ class Session(QObject):
         in_sight = self.in_sight()
 
         def work(progress: Progress) -> Change:
-            change = verb(progress)
-            if not self.verbs.has_backlog():
-                self.triage.rescore_rows(*in_sight)
-            return change
+            # The label and the scores in sight arrive together, which spares a repaint between them.
+            self._acting_thread = get_ident()
+            try:
+                change = verb(progress)
+                if not self.verbs.has_backlog():
+                    self.triage.rescore_rows(*in_sight)
+                return change
+            finally:
+                self._acting_thread = None
 
         def finish(change: Change) -> None:
             self._head_start.start()
@@ -83,14 +90,18 @@ class Session(QObject):
             if done:
                 done(change)
 
-        def fail(error: Exception) -> None:
+        def give_up() -> None:
+            self._take_sheet()
             self.catch_up()
+
+        def fail(error: Exception) -> None:
+            give_up()
             (failed or self.failed.emit)(error)
 
         self._pause.stop()
         self._scoring.drop()
         self._chores.drop()
-        return self.verbs.run(work, finish, title=title, failed=fail, cancelled=self.catch_up)
+        return self.verbs.run(work, finish, title=title, failed=fail, cancelled=give_up)
 
     def label(self, catalog: Catalog, rows: RowNumbers, label: int | str) -> None:
         if len(rows):
@@ -135,6 +146,10 @@ class Session(QObject):
         for lane in self.lanes:
             lane.join(deadline)
         self.triage.close()
+
+    def _announce_sheet(self) -> None:
+        if get_ident() != self._acting_thread:
+            self._published.emit()
 
     def _take_sheet(self) -> None:
         before, self.sheet = self.sheet, self.triage.sheet
