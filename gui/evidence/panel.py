@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from engine.bayes.evidence import Bar, Evidence
 from engine.bayes.lesson import OK, SPAM
 from engine.bayes.settings import WordEdit
+from engine.features.words import STYLE
 from engine.inert import inert
 from engine.teaching.choices import Choices
 from engine.triage import Explanation
@@ -134,7 +135,9 @@ class EvidencePanel(QWidget):
         if bar and evidence:
             toward, against = self._name(evidence.toward), self._name(evidence.against)
             counts = f"is in {bar.toward_count:,} {toward} and {bar.against_count:,} {against} of what you taught."
-            if not bar.toward_count and not bar.against_count:
+            if bar.word == STYLE:
+                counts = "is the pattern of the whole line, not one word."
+            elif not bar.toward_count and not bar.against_count:
                 counts = "is in nothing that you taught."
             text = f"“{shortened(bar.word, 50)}” {counts}{_EDITS[bar.edit] if bar.edit else ''}"
         else:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.bayes.evidence import Bar
 from engine.bayes.settings import WordEdit
+from engine.features.words import STYLE
 from gui.widgets.text import literal
 from gui.window import Window
 
@@ -35,13 +36,19 @@ def show_word_menu(window: Window, parent: QWidget, bar: Bar, place: QPoint) -> 
 
     menu = QMenu(parent)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    menu.addAction(f"Show What &Taught “{literal(bar.word, 30)}”", partial(show_taught_by, window, bar.word, parent))
-    if parent is window:
+    # The style bar sums many patterns, so there is no one word to look for or to pin.
+    is_word = bar.word != STYLE
+    if is_word:
+        menu.addAction(
+            f"Show What &Taught “{literal(bar.word, 30)}”", partial(show_taught_by, window, bar.word, parent)
+        )
+    if is_word and parent is window:
         search = f'word:"{bar.word}"' if " " in bar.word else f"word:{bar.word}"
         menu.addAction("&Find All Mail with It", partial(window.show_search, search))
     menu.addSeparator()
     for each, text in _EDITS.items():
         action = menu.addAction(text, partial(edit, None if bar.edit == each else each))
+        action.setEnabled(is_word or each == WordEdit.IGNORE)
         action.setCheckable(True)
         action.setChecked(bar.edit == each)
     if bar.edit:
