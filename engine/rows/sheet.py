@@ -82,7 +82,6 @@ class Sheet:
         self.outcome: NDArray[np.int16] = self.category * np.int16(len(Verdict)) + self.verdict
         self.changed: NDArray[np.bool_] = (columns["before"] != NO_OUTCOME) & (columns["before"] != self.outcome)
         """The rows that the last action flipped, other than those that it labelled."""
-        self.verdict_counts = {verdict: np.count_nonzero(self.verdict == verdict.value) for verdict in Verdict}
         self.category_counts = Counter(
             {label: np.count_nonzero(self.category == label) for label in standing.choices.categories}
         )
