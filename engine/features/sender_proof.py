@@ -59,12 +59,16 @@ def provider_results(item: Item) -> str:
     provider's. Some write their results just below that line, where a sender can write too: there only the first
     counts, and only if it names the provider (RFC 8601, section 4.1).
     """
-    if "authentication-results: " not in item.headers:
-        return ""
+    return _results_in(item.headers) if "authentication-results: " in item.headers else ""
+
+
+# A block's messages are asked twice: for their signs, and for whether rules cover them.
+@lru_cache(maxsize=1 << 10)
+def _results_in(headers: str) -> str:
     results: list[str] = []
     provider: set[str] = set()
     is_outside = False
-    for found in _TRACE.finditer("\n" + item.headers):
+    for found in _TRACE.finditer("\n" + headers):
         name, value = found.groups()
         if name == "authentication-results":
             value = _QUOTED.sub("", _QUOTED.sub("", value.lower()))
@@ -90,6 +94,11 @@ def provider_results(item: Item) -> str:
 def owner_of(host: str) -> str:
     """The domain that someone registered: `mail.shop.co.uk` belongs to `shop.co.uk`."""
     return str(_suffixes().privatesuffix(host) or host.lower())
+
+
+def is_ending(name: str) -> bool:
+    """Whether domains can be registered under it."""
+    return bool(_suffixes().publicsuffix(name, accept_unknown=False))
 
 
 @cache

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+
+import msgspec
 
 from engine.sources import limits
 from engine.sources.message.content import ENCRYPTED, Content, Text
@@ -23,14 +24,14 @@ _STUB_CHARACTERS = 100
 _KEPT_FIRST = ("hidden text", "disguised link", "parts differ")
 
 
-class Fields(NamedTuple):
+class Fields(msgspec.Struct, frozen=True, gc=False):
     body: str = ""
     links: str = ""
     markup: str = ""
     other_body: str | None = None
 
 
-class Description(NamedTuple):
+class Description(msgspec.Struct, frozen=True, gc=False):
     fields: Fields = Fields()
     former: Fields = Fields()
     """By the former reading. Of its markup, only the attachments."""
@@ -72,13 +73,14 @@ def describe(content: Content, sender: str) -> Description:
         fields.links if len(former) == len(used) else _link_lines(former),
         "\n".join(dict.fromkeys(content.facts)),
     )
-    telling = used + [page for page, _ in others]
-    encloses = content.enclosed or any(text.is_enclosed for text in content.texts)
-    own = [page for text, page in pages if not text.is_enclosed and page in telling] if encloses else []
+    own_fields = Fields()
+    if content.enclosed or any(text.is_enclosed for text in content.texts):
+        telling = used + [page for page, _ in others]
+        own = [page for text, page in pages if not text.is_enclosed and page in telling]
+        own_fields = Fields(body_text("\n\n".join(page.text for page in own)), _link_lines(own))
     problem = content.problem or ("" if is_whole else "Its HTML has too many tags; some of it was not read.")
     if not problem and fields.body.startswith("-----BEGIN PGP MESSAGE-----"):
         problem = ENCRYPTED
-    own_fields = Fields(body_text("\n\n".join(page.text for page in own)), _link_lines(own))
     return Description(fields, former_fields, own_fields, problem, if_cut(body))
 
 
@@ -117,14 +119,16 @@ def _what_else(other: str, body: str) -> str:
         return _without_padding(other)
     other = body_text(other)
     words = list(filter(str.isalpha, other.split()))
-    sample = {word.lower() for word in words[:: 1 + len(words) // _COMPARED_WORDS]}
-    new = sum(word not in seen for word in sample)
+    sample = set(map(str.lower, words[:: 1 + len(words) // _COMPARED_WORDS]))
+    new = len(sample) - sum(map(seen.__contains__, sample))
     if new < _NEW_SHARE * len(sample) or new < min(_NEW_WORDS, len(seen.split(None, _NEW_WORDS))):
         return ""
     return _without_padding("\n\n".join(one for one in other.split("\n\n") if one.strip() and one.lower() not in seen))
 
 
 def _link_lines(pages: Iterable[HtmlText]) -> str:
-    links = dict.fromkeys(link for page in pages for link in page.links)
-    tidied = dict.fromkeys("".join(link[: limits.HEADER_CHARACTERS].split()) for link in links)
+    links = [link[: limits.HEADER_CHARACTERS] for page in pages for link in page.links]
+    if not links:
+        return ""
+    tidied = dict.fromkeys(map("".join, map(str.split, dict.fromkeys(links))))
     return "\n".join([link for link in tidied if link and not link.startswith(("data:", "#"))][: limits.LINKS])

@@ -1,9 +1,9 @@
 """What a message holds, whatever format it came in."""
 
-from dataclasses import dataclass, field
 from hashlib import sha256
 from re import findall
-from typing import NamedTuple
+
+import msgspec
 
 from engine.item import Attachment, squeezed
 from engine.sources import limits
@@ -18,7 +18,7 @@ ENCRYPTED = "It is encrypted, so only its headers could be read."
 LONG_TEXT = f"A text in it is longer than {limits.TEXT_BYTES // limits.MB} MB; some of it was not read."
 
 
-class Text(NamedTuple):
+class Text(msgspec.Struct, frozen=True, gc=False):
     text: str
     is_html: bool = False
     is_shown: bool = True
@@ -29,17 +29,16 @@ class Text(NamedTuple):
     """Whether it belongs to an attached message."""
 
 
-@dataclass
-class Content:
-    texts: list[Text] = field(default_factory=list)
-    facts: list[str] = field(default_factory=list)
-    inner_facts: list[str] = field(default_factory=list)
+class Content(msgspec.Struct):
+    texts: list[Text] = msgspec.field(default_factory=list)
+    facts: list[str] = msgspec.field(default_factory=list)
+    inner_facts: list[str] = msgspec.field(default_factory=list)
     """Those from inside a signature or a winmail.dat, which the former reading does not have."""
-    parts: list[bytes] = field(default_factory=list)
+    parts: list[bytes] = msgspec.field(default_factory=list)
     """What the id covers: each text, and a digest of each attachment."""
-    enclosed: list[bytes] = field(default_factory=list)
+    enclosed: list[bytes] = msgspec.field(default_factory=list)
     """The attached messages, or the headers that a bounce returns."""
-    attachments: list[Attachment] = field(default_factory=list)
+    attachments: list[Attachment] = msgspec.field(default_factory=list)
     has_files: bool = False
     """Whether anything other than a message, a picture or a signature is attached to the message itself."""
     has_attachment: bool = False

@@ -3,6 +3,7 @@
 import binascii
 import codecs
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 # Senders name the narrow charset and then use its superset; the rest are names that Python does not know.
@@ -97,6 +98,8 @@ def decode_header(value: bytes, charset: str = "") -> str:
 
 def decode_base64(data: bytes) -> bytes:
     """Base64 that may be unpadded, padded in the middle, or followed by a mailing list's footer."""
+    with suppress(binascii.Error):
+        return binascii.a2b_base64(data.translate(None, b"\r\n"), strict_mode=True)
     match = _BASE64_LINES.match(data)
     end = match.end() if match and match[0].strip() else len(data)
     pieces = (b"".join(_BASE64_RUN.findall(piece)) for piece in data[:end].split(b"=", 10_000))

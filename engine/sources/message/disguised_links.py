@@ -1,12 +1,9 @@
 """Links whose text names one site and whose target is another."""
 
 import re
-from functools import cache
 from urllib.parse import unquote
 
-from publicsuffixlist import PublicSuffixList
-
-from engine.features.sender_proof import owner_of
+from engine.features.sender_proof import is_ending, owner_of
 
 _HOST = r"(?:[^\W_][\w-]{0,62}+\.){1,8}[^\W\d_]{2,24}+"
 _ADDRESS = re.compile(rf"(?<![\w@./-])(?:https?://|(?=www\.))({_HOST})(?![\w@-])", re.IGNORECASE)
@@ -54,7 +51,7 @@ def _site_in(text: str) -> str:
         return _spelled_out(found[1])
     if found := _BARE.fullmatch(text.strip()):
         ending = found[1].rpartition(".")[2].lower()
-        if ending in ("com", "example", "test") or (ending not in _FILE_ENDINGS and _endings().publicsuffix(ending)):
+        if ending in ("com", "example", "test") or (ending not in _FILE_ENDINGS and is_ending(ending)):
             return _spelled_out(found[1])
     return ""
 
@@ -65,8 +62,3 @@ def _spelled_out(host: str) -> str:
         return host if host.isascii() else host.encode("idna").decode()
     except UnicodeError:
         return host
-
-
-@cache
-def _endings() -> PublicSuffixList:
-    return PublicSuffixList(accept_unknown=False)

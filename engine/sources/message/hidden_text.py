@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterable
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import compress
 from operator import attrgetter
 
@@ -27,9 +27,11 @@ _WORD = re.compile(r"[^\W\d_]")
 _BACKGROUNDS = 50
 _HARMLESS_SHARE = 0.05
 _ANCESTORS = 100
-_FORMER_STYLE_CHARACTERS = 2000
 _LOOK_ATTRIBUTES = frozenset(("color", "text", "background", "bgcolor", "hidden", "size"))
-_attributes = attrgetter("attributes")
+_STYLING_ATTRIBUTES = frozenset(("style", "color", "background", "bgcolor", "hidden"))
+_address = attrgetter("mem_id")
+
+_over = lru_cache(maxsize=4096)(Look.over)
 
 Test = Callable[[LexborNode], bool]
 
@@ -37,10 +39,13 @@ Test = Callable[[LexborNode], bool]
 class HiddenText:
     """Two passes, each of which says whether it removed any words. The first is part of the former reading."""
 
-    def __init__(self, tree: LexborHTMLParser, sheet: str) -> None:
+    def __init__(
+        self, tree: LexborHTMLParser, elements: list[LexborNode], attributes: list[Attributes], sheet: str
+    ) -> None:
         self._tree, self._sheet = tree, read_sheet(sheet)
-        self._nodes = tree.css("[style],[color],[bgcolor],[background],[hidden],body[text]")
-        self._looks = list(map(_looks_in, map(_attributes, self._nodes)))
+        self._elements, self._attributes = elements, attributes
+        is_plain = _LOOK_ATTRIBUTES.isdisjoint
+        self._looks = [read_style(some.get("style")) if is_plain(some) else _looks_in(some) for some in attributes]
         self._distinct = set(self._looks)
         self._doubted: list[LexborNode] = []
         """What the first pass spared, since the style sheet might show it."""
@@ -108,29 +113,39 @@ class HiddenText:
             return False
         return not any(look.gone or look.invisible for look in map(self._look, _lineage(image)))
 
-    def _having(self, wanted: set[Looks]) -> Iterable[tuple[LexborNode, Looks]]:
-        pairs = zip(self._nodes, self._looks, strict=True)
-        return compress(pairs, map(wanted.__contains__, self._looks)) if wanted else ()
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        """Each element's place in the lists, by its address."""
+        return dict(zip(map(_address, self._elements), range(len(self._elements)), strict=True))
+
+    def _having(self, wanted: set[Looks]) -> list[tuple[LexborNode, Looks]]:
+        found = compress(range(len(self._looks)), map(wanted.__contains__, self._looks)) if wanted else ()
+        return [
+            (node, self._looks[at])
+            for at in found
+            if (node := self._elements[at]).parent is not None
+            and (not _STYLING_ATTRIBUTES.isdisjoint(self._attributes[at]) or node.tag == "body")
+        ]
 
     def _select(self, selectors: list[str]) -> list[LexborNode]:
         return self._tree.css(",".join(selectors)) if selectors else []
 
     def _own(self, node: LexborNode) -> Look:
-        return _looks_in(node.attributes).former
+        return self._looks[self._numbers[node.mem_id]].former
 
     def _own_background(self, top: LexborNode) -> Colour:
         node: LexborNode | None = top
-        by_sheet = self._sheet.names_backgrounds
+        by_sheet, numbers, looks = self._sheet.names_backgrounds, self._numbers, self._looks
         for _ in range(_ANCESTORS):
             if node is None and not by_sheet:
                 return WHITE
             if node is None:
                 break
-            attributes = node.attributes if node.is_element_node else {}
-            if attributes and (background := _looks_in(attributes).former.background):
-                return background
-            if by_sheet and ("class" in attributes or "id" in attributes):
-                break
+            if (at := numbers.get(node.mem_id)) is not None:
+                if background := looks[at].former.background:
+                    return background
+                if by_sheet and ("class" in self._attributes[at] or "id" in self._attributes[at]):
+                    break
             node = node.parent
         self._doubted.append(top)
         return UNKNOWN
@@ -155,10 +170,10 @@ class HiddenText:
 
     def _look(self, node: LexborNode) -> Look:
         """With the sheet's rules."""
-        attributes = node.attributes
-        look = _looks_in(attributes).now
-        by_sheet = self._sheet.look_of(node.tag, attributes, node.mem_id in self._matched)
-        return look.over(by_sheet) if by_sheet else look
+        at = self._numbers[address := node.mem_id]
+        look = self._looks[at].now
+        by_sheet = self._sheet.look_of(node.tag, self._attributes[at], address in self._matched)
+        return _over(look, by_sheet) if by_sheet else look
 
     def _background(self, top: LexborNode) -> Colour:
         passed, found = [], None
@@ -220,12 +235,8 @@ def _remove(texts: list[LexborNode]) -> bool:
 
 
 def _looks_in(attributes: Attributes) -> Looks:
-    looks = read_style(style := attributes.get("style"))
-    if style and len(style) > _FORMER_STYLE_CHARACTERS:
-        looks = Looks(read_style(style[:_FORMER_STYLE_CHARACTERS]).former, looks.now)
-    if _LOOK_ATTRIBUTES.isdisjoint(attributes):
-        return looks
     get = attributes.get
+    looks = read_style(get("style"))
     background = "url" if get("background") else get("bgcolor")
     return _with_attributes(
         looks, get("color") or get("text"), background, "hidden" in attributes, "size" in attributes

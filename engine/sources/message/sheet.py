@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cached_property, lru_cache
 from operator import itemgetter
 
-from engine.sources.message.styles import CSS_NOISE, NO_LOOKS, WHITE, Look, Looks, alike, read_style
+from engine.sources.message.styles import CSS_NOISE, NO_LOOKS, WHITE, Look, Looks, alike, read_rule
 
 _FORMER_CHARACTERS, _CHARACTERS = 50_000, 1_000_000
 _FORMER_SELECTORS, _SELECTORS, _NESTED_SELECTORS = 50, 300, 20
@@ -40,7 +40,7 @@ def _parse(text: str) -> tuple[list[_Block], list[str]]:
             if nests:
                 depth += before.count("{")
                 is_general = bool(_EVERY_SCREEN.fullmatch(outer.rpartition(";")[2]))
-            if (looks := read_style(declarations)) is not NO_LOOKS:
+            if (looks := read_rule(declarations)) is not NO_LOOKS:
                 blocks.append((selectors, looks, depth == 1 or (depth == 2 and is_general)))
             if "display" in declarations.lower():
                 if not looks.former.gone:

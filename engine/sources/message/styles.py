@@ -127,16 +127,24 @@ _with_extents = _Declarations(_PROPERTIES | {*_EXTENTS, "line-height"})
 
 
 class _Styles(dict[str | None, Looks]):
+    def __init__(self, former_characters: int | None) -> None:
+        """`former_characters` is as much of a style as the former reading takes."""
+        self._former_characters = former_characters
+
     def __missing__(self, style: str | None) -> Looks:
         if len(self) > 30_000:
             self.clear()
-        looks = _read_style(style or "")
-        if len(style or "") < _KEPT_CHARACTERS:
+        text = style or ""
+        looks = _read_style(text)
+        if len(text) < _KEPT_CHARACTERS:
             self[style] = looks
+        elif (start := text[: self._former_characters]) != text:
+            looks = Looks(_read_style(start).former, looks.now)
         return looks
 
 
-read_style = _Styles().__getitem__
+read_style, read_rule = _Styles(2000).__getitem__, _Styles(None).__getitem__
+"""For an element's own style, and for the declarations of a rule in a sheet."""
 
 
 def _read_style(style: str) -> Looks:
