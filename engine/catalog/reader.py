@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sys
+import threading
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
@@ -20,6 +22,8 @@ from engine.store.files import make_private_folder, replacing
 
 # Starting worker processes costs about half a second, so they start only for more work than this.
 _WORTH_WORKERS_SECONDS = 1.5
+# A forked worker has nothing to import.
+_WORTH_FORKING_SECONDS = 0.3
 _ABANDONED_SECONDS = 3600
 _BLOCK_FILES = (".rows", ".words", ".text", ".scores", ".index", ".places", ".bulk")
 
@@ -98,12 +102,15 @@ class Reader:
                 share += part.reach - reach
             reach = part.reach
             yield part
+            # Forking is safe only without other threads.
+            forks = sys.platform == "linux" and threading.active_count() == 1
+            worth = _WORTH_FORKING_SECONDS if forks else _WORTH_WORKERS_SECONDS
             # One changed part among cached ones says nothing about the rest; a source that is all new does.
-            is_steady = share > reach / 2 or seconds > _WORTH_WORKERS_SECONDS / 2
-            if job and is_steady and seconds * (1 - reach) > _WORTH_WORKERS_SECONDS * share:
+            is_steady = share > reach / 2 or seconds > worth / 2
+            if job and is_steady and seconds * (1 - reach) > worth * share:
                 from engine.catalog.workers import in_parallel
 
-                yield from in_parallel(((part, self._job(part)) for part in parts), progress)
+                yield from in_parallel(((part, self._job(part)) for part in parts), forks, progress)
 
     def _job(self, part: Part) -> Callable[[], None] | None:
         """What puts a part's block in the cache, unless it is there."""

@@ -12,8 +12,6 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 from multiprocessing import connection
 from typing import Any, TypeVar
 
-from joblib import cpu_count
-
 from engine.errors import SpamLensError
 from engine.memory import reuse_freed_memory
 from engine.progress import Progress
@@ -24,13 +22,10 @@ _MOST_WORKERS = 4
 _CANCEL_POLL_SECONDS = 0.05
 
 
-def in_parallel(jobs: Iterator[tuple[T, Callable[[], None] | None]], progress: Progress) -> Iterator[T]:
+def in_parallel(jobs: Iterator[tuple[T, Callable[[], None] | None]], forks: bool, progress: Progress) -> Iterator[T]:
     """Yield each value, in order, once the job that came with it, if any, is done. Jobs must pickle."""
-    count = min(cpu_count(), _MOST_WORKERS)
-    # A forked worker has nothing to import, which saves half a second. Forking is safe only without other threads.
-    context = multiprocessing.get_context(
-        "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
-    )
+    count = min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, _MOST_WORKERS)
+    context = multiprocessing.get_context("fork" if forks else "spawn")
     stopped, stop = context.Pipe(duplex=False)
     workers = ProcessPoolExecutor(count, context, _prepare_worker, (stopped,))
     waiting: deque[tuple[T, Future[None] | None]] = deque()
@@ -67,4 +62,5 @@ def _prepare_worker(stopped: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     reuse_freed_memory()
     # Parsing makes millions of short-lived objects and next to no cycles.
+    gc.freeze()
     gc.set_threshold(100_000)

@@ -22,7 +22,7 @@ from engine.sources.source import Entry, Folder, Options, Part
 
 _SUFFIXES = (".mbox", ".mbx")
 _QUOTED_FROM = re.compile(rb"\n>(>*From )")
-_MAY_BE_QUOTED = re.compile(rb">From ")  # Twice as fast as `in`, on mail.
+_MAY_BE_QUOTED = re.compile(rb"From (?<=>From )")  # Far faster than `in` on HTML, which is full of ">".
 _MAIL_HEADER = re.compile(rb"(?i)[\r\n](?:from|to|date|subject|received|message-id|return-path|x-mozilla-status):")
 _FROM = re.compile(rb"^(>*From )", re.MULTILINE)
 # Mailman's archives write "dana at example.org", with the "at" in the list's language.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from engine.errors import SpamLensError
 from engine.sources import limits
 
-FIRST_BATCH_MESSAGES = 200
-BATCH_MESSAGES = 1000
-BATCH_BYTES = 5 * limits.MB
+BATCH_MESSAGES, BATCH_BYTES = 1000, 5 * limits.MB
+_FIRST_SHARE = 0.2
+"""The first batch is small, so that rows show soon and the workers start soon."""
 _LOOKAHEAD = 65_536
 # A writer that relies on lengths gives every message one; the rest allows for a few edits by hand.
 _SHARE_OF_RIGHT_LENGTHS = 0.9
@@ -74,11 +74,11 @@ class Splitter:
         self._messages = self._right_lengths = 0
 
     def __iter__(self) -> Iterator[MessageRun]:
-        most = FIRST_BATCH_MESSAGES
+        share = _FIRST_SHARE
         while self._holds(1):
             ends: list[int] = []
             start = 0
-            while len(ends) < most and start < BATCH_BYTES and self._holds(start + 1):
+            while len(ends) < share * BATCH_MESSAGES and start < share * BATCH_BYTES and self._holds(start + 1):
                 end = self._end_of_message(start)
                 if end is None:
                     break
@@ -90,7 +90,7 @@ class Splitter:
                     self._offset, bytes(self._buffer[: limits.HEADER_BYTES]), [limits.HEADER_BYTES], cut=True
                 )
                 self._skip_message()
-            most = BATCH_MESSAGES
+            share = 1
         if self._failure:
             raise self._failure
 
@@ -118,18 +118,20 @@ class Splitter:
         end = self._next_separator(start)
         if end is None or end == len(self._buffer):
             return end
-        stated = self._stated_end(start)
+        # Checking a wrong length can mean reading far ahead, which is pointless once the writer is known to be wrong.
+        may_keep_lengths = self._right_lengths + 1 >= _SHARE_OF_RIGHT_LENGTHS * self._messages
+        stated = self._stated_end(start, limits.MESSAGE_BYTES if may_keep_lengths else end - start)
         if stated and stated > end and self._keeps_lengths(stated) and not self._is_mailbox(end, stated):
             end = stated
         self._messages += 1
         self._right_lengths += stated == end
         return end
 
-    def _stated_end(self, start: int) -> int | None:
+    def _stated_end(self, start: int, longest: int = limits.MESSAGE_BYTES) -> int | None:
         """Where a message's Content-Length says that it ends, if a separator or the end of the file is there."""
         stated = _LENGTH_OR_BLANK_LINE.search(self._buffer, start, start + _LOOKAHEAD)
         blank = stated and stated[1] and _BLANK_LINE.search(self._buffer, stated.start(), start + _LOOKAHEAD)
-        if not (stated and blank) or (after := blank.end() + int(stated[1])) > start + limits.MESSAGE_BYTES:
+        if not (stated and blank) or (after := blank.end() + int(stated[1])) > start + longest:
             return None
         self._holds(after + _LOOKAHEAD)
         if after > len(self._buffer) or not (gap := _LINE_ENDS.match(self._buffer, after)):

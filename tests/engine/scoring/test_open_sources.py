@@ -62,6 +62,7 @@ def test_refresh_reads_only_the_part_with_the_new_mail(triage, long_mailbox):
 def test_workers_give_the_same_rows_as_one_process(triage, long_mailbox, tmp_path, monkeypatch):
     alone = open_source(triage, long_mailbox)
     monkeypatch.setattr(reader, "_WORTH_WORKERS_SECONDS", 0)
+    monkeypatch.setattr(reader, "_WORTH_FORKING_SECONDS", 0)
     open_source(triage, shutil.copy(long_mailbox, tmp_path / "copy.mbox"))
     ids = triage.snapshot.catalog.ids
     assert np.array_equal(ids[: len(alone)], ids[len(alone) :])

@@ -115,6 +115,12 @@ def test_a_stale_content_length_loses_nothing(tmp_path, length):
     assert subjects(path) == ["a", "b", "c"]
 
 
+def test_stale_lengths_do_not_pull_the_rest_of_the_file_into_memory():
+    chunks = iter([mbox(message(f"s{n}", top="Content-Length: 90000000\n" * (n > 5))) for n in range(5000)])
+    next(iter(Splitter(chunks)))
+    assert len(list(chunks)) > 3000
+
+
 def test_a_broken_message_is_a_row_with_a_reason(tmp_path):
     found = entries(save(tmp_path / "box", mbox(message("a"), b"\x00\xff rubbish\n", message("c"))))
     assert [bool(entry.problem) for entry in found] == [False, True, False]
