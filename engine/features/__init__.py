@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from engine.features.batch import Features, starts_of
 from engine.features.envelope import Headers, read_facts
 from engine.features.keys import EMPHASIS, FIRST_OF_ENVELOPE, HASH_BITS, KEY_BITS, Flags, Keys, Kind
+from engine.features.mentions import Mentions
 from engine.features.prose import Prose, body_window, subject_window
 from engine.item import Item
 
-__all__ = ["SIGN_SCALE", "VERSION", "Features", "extract"]
+__all__ = ["ROWS_AT_ONCE", "SIGN_SCALE", "VERSION", "Features", "extract", "features_of"]
 
 VERSION = 5
 """Raised whenever an item's features change, which voids the caches. The starter model must then be built again."""
@@ -22,7 +23,7 @@ SIGN_SCALE = 0.2
 called Spam."""
 
 _ROW_BITS = 64 - KEY_BITS
-_ROWS_AT_ONCE = 1 << _ROW_BITS
+ROWS_AT_ONCE = 1 << _ROW_BITS
 _PART_SHARE = 0.7
 """A message's text and envelope each get this share of a line's scale, so that the three are alike in size."""
 _LEAST_ENVELOPE = 10
@@ -30,8 +31,8 @@ _LEAST_ENVELOPE = 10
 
 
 def extract(items: Sequence[Item]) -> Features:
-    chunks = range(0, len(items), _ROWS_AT_ONCE)
-    return Features.concatenate([_extract(items[first : first + _ROWS_AT_ONCE]) for first in chunks])
+    chunks = range(0, len(items), ROWS_AT_ONCE)
+    return Features.concatenate([_extract(items[first : first + ROWS_AT_ONCE]) for first in chunks])
 
 
 def _extract(items: Sequence[Item]) -> Features:
@@ -43,6 +44,11 @@ def _extract(items: Sequence[Item]) -> Features:
     ]
     if not is_line.all():
         mentions += [*Prose(bodies, is_body=True).body_mentions(), *Headers(items).mentions()]
+    return features_of(mentions, is_line)
+
+
+def features_of(mentions: Sequence[Mentions], is_line: Flags) -> Features:
+    """Of at most `ROWS_AT_ONCE` items."""
     # With the row below the key, one sort drops repeats within an item and lists the distinct keys.
     packed: Keys = np.concatenate([some.keys << _ROW_BITS | some.rows for some in mentions])
     packed.sort()
@@ -51,9 +57,9 @@ def _extract(items: Sequence[Item]) -> Features:
     is_new = _differs_from_previous(keys)
     keys = keys.compress(is_new)
 
-    rows = packed.astype(np.uint16) & np.uint16(_ROWS_AT_ONCE - 1)
+    rows = packed.astype(np.uint16) & np.uint16(ROWS_AT_ONCE - 1)
     kind_starts = np.searchsorted(packed, np.arange(len(EMPHASIS), dtype=np.uint64) << (HASH_BITS + _ROW_BITS))
-    counts = np.array([np.bincount(some, minlength=len(items)) for some in np.split(rows, kind_starts[1:])])
+    counts = np.array([np.bincount(some, minlength=len(is_line)) for some in np.split(rows, kind_starts[1:])])
     # A second sort puts the entries in rows. Narrow numbers sort twice as fast.
     by_row: NDArray[Any] = rows.astype(np.uint32 if len(keys) < 1 << (32 - _ROW_BITS) else np.uint64)
     index_bits = 8 * by_row.itemsize - _ROW_BITS
