@@ -21,14 +21,17 @@ def inert(text: str) -> str:
     return _ACTIVE_IN_TEXT.sub("\ufffd", _BREAKS.sub(" ", text))
 
 
-def inert_json(json: str) -> str:
-    """The same JSON, with escapes for the characters that a terminal would act on."""
-    return _ACTIVE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", json)
+def inert_json(json: bytes) -> bytes:
+    """The same JSON, in UTF-8, with escapes for the characters that a terminal would act on."""
+    # Searching only what is not plain ASCII is ten times as fast.
+    for character in set(_ACTIVE_IN_JSON.findall(json.translate(None, bytes(range(0x7F))).decode())):
+        json = json.replace(character.encode(), b"\\u%04x" % ord(character))
+    return json
 
 
 def as_text(cell: str) -> str:
     """With an apostrophe in front if it could be taken for a formula, and nothing that a terminal would act on."""
-    if not cell.isprintable():
+    if not cell.replace("\n", " ").isprintable():
         cell = _WITHIN_A_LINE.sub(lambda text: inert(text[0]), cell.replace("\0", ""))
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 

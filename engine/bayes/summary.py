@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import msgspec
+
 from engine.bayes.restraint import Restraint
 from engine.features.meanings import Meaning
 from engine.features.signs import Aspect
@@ -16,7 +18,7 @@ _LEAST_OBJECTION, _LEAST_PULL = 0.5, 0.05
 _FEW_CARRY_IT = 0.5
 
 
-class Reason(NamedTuple):
+class Reason(msgspec.Struct, frozen=True, gc=False):
     meaning: Meaning
     pull: float
     is_pinned: bool
@@ -64,7 +66,7 @@ def _clauses(reasons: Sequence[Reason], side: int, kind: str, domain: str) -> li
             text = reason.meaning.clause.replace("{domain}", domain or "its domain")
             clauses.append(_Clause(side * reason.pull, text, is_sign=True))
         else:
-            crowds[reason.meaning.aspect].append(reason._replace(pull=side * reason.pull))
+            crowds[reason.meaning.aspect].append(Reason(reason.meaning, side * reason.pull, False))
     for aspect, crowd in crowds.items():
         total = sum(reason.pull for reason in crowd)
         clauses.append(_Clause(total, _of_crowd(aspect, crowd, total, kind)))

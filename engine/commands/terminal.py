@@ -24,7 +24,7 @@ def say(*lines: str) -> None:
 def say_json(records: Iterable[object]) -> None:
     """JSON Lines, in UTF-8 whatever the locale."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(inert_json(msgspec.json.Encoder().encode_lines(records).decode()).encode())
+    sys.stdout.buffer.write(inert_json(msgspec.json.Encoder().encode_lines(records)))
 
 
 def say_csv(rows: Iterable[Iterable[object]]) -> None:
