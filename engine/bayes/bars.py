@@ -1,17 +1,18 @@
 """Sums the pulls of features into bars that a person can read."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice, pairwise, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bayes.evidence import Bar, Span
+from engine.bayes.evidence import Bar
 from engine.bayes.rows import Floats, Rows
 from engine.bayes.settings import WordEdit
-from engine.features.keys import Keys, Kind, kinds_of
+from engine.features.batch import starts_of
+from engine.features.keys import Indices, Keys, Kind, kinds_of
 from engine.features.sender_proof import owner_of
-from engine.features.words import words_of
+from engine.features.words import Words, batches
 from engine.item import Item
 
 Holders = Sequence[NDArray[np.int64]]
@@ -21,28 +22,35 @@ _NAMED_KINDS = (Kind.WORD, Kind.PLACE, Kind.LAYOUT, Kind.TRAIT)
 
 
 def bars_of(
-    items: Sequence[Item], rows: Rows, keys: Keys, pulls: Floats, holders: Holders, edits: Mapping[int, WordEdit]
-) -> Iterator[tuple[Bar, ...]]:
-    """Each item's bars, strongest first. The arrays are parallel to the columns of `rows`."""
-    for item, words, (first, last) in zip(items, words_of(items), pairwise(rows.starts.tolist()), strict=True):
-        domain = owner_of(item.sender.rpartition("@")[2][-100:]) if "@" in item.sender else ""
-        listed = keys[first:last].tolist()
-        pull_of = dict(zip(listed, pulls[first:last].tolist(), strict=True))
-        toward, against = (dict(zip(listed, counts[first:last].tolist(), strict=True)) for counts in holders)
-        bars = [
-            Bar(
-                word.name,
-                sum([pull_of[key] * share for key, share in word.shares.items()]),
-                toward.get(word.key, 0),
-                against.get(word.key, 0),
-                tuple(map(Span._make, word.places)),
-                edits.get(word.key),
-                not word.key,
-                domain,
-            )
-            for word in words
-        ]
-        yield tuple(sorted(bars, key=lambda bar: -abs(bar.pull)))
+    words: Words,
+    pulls: Floats,
+    holders: Callable[[Keys, Indices], Holders],
+    edits: Mapping[int, WordEdit],
+    most: int | None = None,
+    with_spans: bool = False,
+) -> list[tuple[Bar, ...]]:
+    """Each item's bars, strongest first: all, or the `most` strongest.
+
+    `pulls` are parallel to the entries of the words' features. `holders` takes keys, and the rows that they are in.
+    """
+    pulls = words.share(pulls)
+    sizes = np.bincount(words.rows, minlength=len(words.items))
+    edges, weakness = starts_of(sizes), -np.abs(pulls)
+    runs = [np.argsort(weakness[first:last], kind="stable")[:most] + first for first, last in pairwise(edges.tolist())]
+    shown = np.concatenate([np.empty(0, np.intp), *runs])
+    keys, rows = words.keys[shown], words.rows[shown]
+    domains = [owner_of(item.sender.rpartition("@")[2][-100:]) if "@" in item.sender else "" for item in words.items]
+    bars = map(
+        Bar,
+        words.names(shown),
+        pulls[shown].tolist(),
+        *(counts.tolist() for counts in holders(keys, rows)),
+        map(tuple, map(words.spans().__getitem__, shown.tolist())) if with_spans else repeat(()),
+        map(edits.get, keys.tolist()) if edits else repeat(None),
+        (keys == 0).tolist(),
+        np.array(domains, object)[rows].tolist(),
+    )
+    return [tuple(islice(bars, len(run))) for run in runs]
 
 
 def strongest(
@@ -56,10 +64,12 @@ def strongest(
     # Keys cannot be turned back into words, so each is looked up in an item that holds it.
     holder = np.zeros(len(keys), np.intp)
     holder[rows.columns] = np.repeat(np.arange(len(rows)), rows.sizes)
+    shown = np.concatenate(sides)
     names: dict[int, str] = {}
-    for column in np.concatenate(sides).tolist():
-        if int(keys[column]) not in names:
-            names |= {word.key: word.name for word in words_of([items[holder[column]]])[0]}
+    for batch in batches(items[row] for row in np.unique(holder[shown]).tolist()):
+        words = Words(batch)
+        wanted = np.flatnonzero(np.isin(words.keys, keys[shown]))
+        names.update(zip(words.keys[wanted].tolist(), words.names(wanted), strict=True))
     spam, ok = (
         [Bar(names[int(keys[c])], float(pulls[c]), int(holders[0][c]), int(holders[1][c])) for c in side.tolist()]
         for side in sides

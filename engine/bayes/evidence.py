@@ -1,29 +1,24 @@
 """Why an item got its score."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from itertools import compress, repeat
+from operator import is_
+
+import msgspec
 
 from engine.bayes.restraint import Restraint
 from engine.bayes.settings import WordEdit
 from engine.bayes.summary import Reason, summarise
 from engine.features.meanings import meaning_of
 from engine.features.signs import Aspect
+from engine.features.words import Span
 from engine.item import Item
 from engine.verdict import OK, SPAM, Verdict
 
 __all__ = ["Aspect", "Bar", "Evidence", "Explanation", "Restraint", "Span"]
 
 
-class Span(NamedTuple):
-    """A place in an item's text, as Python string indices."""
-
-    field: Literal["subject", "body"]
-    start: int
-    end: int
-
-
-@dataclass(frozen=True)
-class Bar:
+class Bar(msgspec.Struct, frozen=True, gc=False):
     term: str
     """What edits, searches and the JSON know it by, such as `prize` or `sender: example.com`."""
     pull: float
@@ -32,6 +27,7 @@ class Bar:
     """How many of the user's labelled items of that class hold the word."""
     against_count: int
     spans: tuple[Span, ...] = ()
+    """Left out where many items are explained at once."""
     edit: WordEdit | None = None
     is_pattern: bool = False
     """It sums many patterns, so there is no one feature to count, look for or pin."""
@@ -69,11 +65,14 @@ class Evidence:
     has_evidence: bool = True
     """False if the model knows none of the item's words, senders and links, so that the score is no lean."""
 
+    def by_part(self) -> dict[Aspect, list[Bar]]:
+        """The bars of each part that has any, in a fixed order."""
+        parts = [meaning_of(bar.term).aspect for bar in self.bars]
+        found = {part: list(compress(self.bars, map(is_, parts, repeat(part)))) for part in Aspect}
+        return {part: bars for part, bars in found.items() if bars}
+
     def subtotals(self) -> dict[Aspect, float]:
-        """The sum of the bars of each part that has any, in a fixed order."""
-        parts = [bar.part for bar in self.bars]
-        pulls = {part: [bar.pull for bar, own in zip(self.bars, parts, strict=True) if own is part] for part in Aspect}
-        return {part: sum(some) for part, some in pulls.items() if some}
+        return {part: sum([bar.pull for bar in bars]) for part, bars in self.by_part().items()}
 
     def summary(self) -> str:
         """One or two plain sentences on the largest pulls."""

@@ -85,7 +85,7 @@ def write_files(
     rows = np.arange(span.start, span.stop)
     is_spam = np.isin(rows, plan.rows[spam]).tolist()
     places = [place for block in plan.source.blocks for place in block.places.all()]
-    items: Iterator[tuple[Item, Any]] = scorer.evidence(catalog.items(rows))
+    items: Iterator[tuple[Item, Any]] = scorer.evidence(catalog.items(rows), _TOP_WORDS)
     if kind == MBOX:
         items = zip(catalog.items(rows), sources.source(record, progress).originals(places), strict=True)
     paths, rebuilt = _free_names(folder, record.name, kind), 0
@@ -129,7 +129,7 @@ def _csv(path: Path, plan: Plan) -> Iterator[Write]:
                     Verdict(snapshot.verdict[row]).name.lower(),
                     Decider(snapshot.decided_by[row]).name.lower(),
                     f"{0.5 + np.tanh(snapshot.log_odds[row] / 2) / 2:.4f}",
-                    "; ".join(f"{bar.term} {bar.pull:+.2f}" for bar in evidence.bars[:_TOP_WORDS]),
+                    "; ".join(f"{bar.term} {bar.pull:+.2f}" for bar in evidence.bars),
                     "; ".join(folder.name for folder in snapshot.catalog.row(row).folders),
                     item.body,
                 ]

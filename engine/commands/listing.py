@@ -1,6 +1,7 @@
 """Prints rows, for people or as JSON Lines."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import cast
 
 import msgspec
@@ -11,6 +12,7 @@ from engine.bayes.evidence import Evidence, Restraint
 from engine.catalog.catalog import RowNumbers
 from engine.catalog.dangers import danger_names
 from engine.commands.terminal import say, say_json
+from engine.features.words import batches
 from engine.item import format_ids
 from engine.scoring.snapshot import Snapshot
 from engine.triage import Triage
@@ -88,12 +90,17 @@ def records(
         if categories:
             for record, label in zip(batch, snapshot.category[here].tolist(), strict=True):
                 record.category = categories.get(label)
-        if explain:
-            for record, (item, evidence) in zip(batch, triage.evidence(block.items(at)), strict=True):
-                cast(ExplainedRecord, record).explain(evidence)
-                if categories and (against_runner_up := triage.category_evidence(item)):
-                    record.category_evidence = _pulls(against_runner_up)
-        yield batch
+        if not explain:
+            yield batch
+            continue
+        for items in batches(block.items(at)):
+            faces, evidence = zip(*triage.evidence(iter(items)), strict=True)
+            some, batch = batch[: len(items)], batch[len(items) :]
+            for record, found, for_category in zip(some, evidence, triage.category_evidence(faces), strict=True):
+                cast(ExplainedRecord, record).explain(found)
+                if for_category:
+                    record.category_evidence = _pulls(for_category)
+            yield some
 
 
 def print_records(batch: list[Record], as_json: bool) -> None:
@@ -124,11 +131,11 @@ def _lines(record: Record) -> Iterator[str]:
 def _explanation(evidence: Evidence) -> Iterator[str]:
     yield f"{'':18}{evidence.summary()}"
     yield f"{evidence.prior:+29.2f}  {PRIOR}"
-    for part, subtotal in evidence.subtotals().items():
-        bars = [bar for bar in evidence.bars if bar.part is part and bar.pull]
+    for part, every in evidence.by_part().items():
+        bars, subtotal = [bar for bar in every if bar.pull], sum([bar.pull for bar in every])
         if not bars:
             continue
-        shown = [bar for bar in bars if not bar.is_minor][:_BARS_SHOWN]
+        shown = list(islice((bar for bar in bars if not bar.is_minor), _BARS_SHOWN))
         yield f"{subtotal:+29.2f}  {part.title}"
         yield from (f"{bar.pull:+37.2f}  {bar.name}" for bar in shown)
         if others := len(bars) - len(shown):

@@ -4,9 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 
-import numpy as np
-
-from engine.features.keys import Indices
 from engine.features.look_alikes import OTHER_SCRIPT, unmasked
 
 # With its first character spelled out, the search is several times as fast.
@@ -61,12 +58,3 @@ def fold(text: str) -> bytes:
         parts[1::2] = map(_fold_run, parts[1::2])
         text = "".join(parts)
     return text.encode().replace(b"\0", b" ")
-
-
-def origins(text: str) -> Indices:
-    """For each byte of `fold(text)`, the index of the character that it came from."""
-    if text.isascii():
-        return np.arange(len(text))
-    if OTHER_SCRIPT.search(text):
-        text = unmasked(text)
-    return np.repeat(np.arange(len(text)), [len(_FOLDS[ord(character)].encode()) for character in text])

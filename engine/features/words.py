@@ -1,27 +1,35 @@
 """Gives features the names and places that a person sees."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.features import extract
+from engine.features import ROWS_AT_ONCE, extract, features_of
+from engine.features.batch import starts_of
 from engine.features.envelope import Headers, read_facts
-from engine.features.folding import fold, origins
-from engine.features.inspection import disguises_in
-from engine.features.keys import HASH_BITS, Flags, Keys, Kind, built_on, header_keys, kinds_of, make_keys
-from engine.features.mentions import Mentions
-from engine.features.prose import BODY_START, LENGTHS, LONGEST_SIGN, STAND_INS, Prose, body_window, subject_window
+from engine.features.folding import fold
+from engine.features.keys import (
+    HASH_BITS,
+    KEY_BITS,
+    Flags,
+    Indices,
+    Keys,
+    Kind,
+    built_on,
+    header_keys,
+    kinds_of,
+    make_keys,
+)
+from engine.features.naming import STYLE, FactTokens, HeaderTokens, LineTokens, ProseTokens, Tokenised
+from engine.features.prose import BODY_START, Prose, body_window, subject_window
 from engine.features.tokens import hash_names
 from engine.item import Item
 
-Place = tuple[Literal["subject", "body"], int, int]
+__all__ = ["HEADER_TERM", "STYLE", "Reach", "Span", "Words", "batches", "keys_of"]
 
-STYLE = "style: capitals, digits and signs"
-"""Profiles store word edits under terms such as this, so a term never changes once it is released."""
 _KINDS_OF_FACTS = {
     **dict.fromkeys(("code", "number"), Kind.SIGN),
     **dict.fromkeys(("sender", "link"), Kind.PLACE),
@@ -29,123 +37,140 @@ _KINDS_OF_FACTS = {
     "length": Kind.LENGTH,
     "message": Kind.TRAIT,
 }
-_LENGTH_NAMES = dict(zip(make_keys(Kind.LENGTH, hash_names(LENGTHS)).tolist(), LENGTHS, strict=True))
 HEADER_TERM = re.compile(r"(\S+) header(?:: (\S+))?")
-_HOST = re.compile(r"(?!.*[0-9a-f]{8})(?:[a-z0-9-]{1,30}\.)+[a-z]{2,12}|(?:\d{1,3}\.){3}\d{1,3}")
-_HEADERS_OF_WORDS = frozenset(("from", "to", "cc", "reply-to", "x-mailer", "user-agent", "organization"))
+_MESSAGES_AT_ONCE = 128
+"""Their working arrays then fit in the processor's cache."""
 
 
-@dataclass
-class Word:
-    """Something readable in an item, with the features that are shown as part of it."""
+class Span(NamedTuple):
+    """A place in an item's text, as Python string indices."""
 
-    name: str
-    key: int
-    """The feature that an item holds if it holds the word; 0 if there is no such one."""
-    claim: float = 1
-    """How much it takes of a feature that it shares with other words: "the prize" is about the prize."""
-    places: list[Place] = field(default_factory=list)
-    shares: dict[int, float] = field(default_factory=dict)
-    """By key. The shares of each feature add up to 1 over the item's words."""
+    field: Literal["subject", "body"]
+    start: int
+    end: int
 
 
-class _Naming:
-    """The words of some items as they are found, and which words each feature comes from."""
+class Words:
+    """What is readable in each of a batch of items, and how their features are shared among those words.
 
-    def __init__(self, size: int) -> None:
-        self.words: list[dict[int, Word]] = [{} for _ in range(size)]
-        self._holders: list[dict[int, list[Word]]] = [{} for _ in range(size)]
+    Words are numbered item by item, in the order in which they first come.
+    """
 
-    def word(self, row: int, name: str, key: int, claim: float = 1) -> Word:
-        if key not in self.words[row]:
-            self.words[row][key] = Word(name, key, claim)
-        return self.words[row][key]
+    def __init__(self, items: Sequence[Item]) -> None:
+        assert len(items) <= ROWS_AT_ONCE
+        self.items, is_line = items, np.array([item.is_line for item in items], np.bool_)
+        subjects, bodies = [subject_window(item.subject) for item in items], [body_window(item.body) for item in items]
+        subject, body = Prose(subjects, is_body=False), Prose(bodies, is_body=True)
+        of_subject = list(subject.subject_mentions(is_line))
+        self._subject = ProseTokens(subject, subjects, [some for some in of_subject if some.words is not None])
+        self._body = ProseTokens(body, bodies, list(body.body_mentions()))
+        self._parts: list[Tokenised] = [
+            self._subject,
+            *(LineTokens(some) for some in of_subject if some.words is None),
+            self._body,
+            *map(FactTokens, read_facts(items, bodies)),
+            HeaderTokens(Headers(items)),
+        ]
+        self._edges = starts_of(np.array([len(part.keys) for part in self._parts]))
+        self.features = features_of([some for part in self._parts for some in part.mentions], is_line)
+        self._entries, holders = self._holdings()
 
-    def assign(self, mentions: Iterable[Mentions], owners: list[Word]) -> None:
-        for some in mentions:
-            found = zip(some.rows.tolist(), some.keys.tolist(), strict=True)
-            if some.words is None:
-                for row, key in found:
-                    name, own_key = (_LENGTH_NAMES[key], key) if key in _LENGTH_NAMES else (STYLE, 0)
-                    self._holders[row][key] = [self.word(row, name, own_key)]
-                continue
-            for (row, key), index in zip(found, np.arange(len(owners))[some.words].tolist(), strict=True):
-                self._holders[row].setdefault(key, []).extend(owners[index : index + 1 + some.is_pair])
+        keys = np.concatenate([part.keys for part in self._parts])
+        rows = np.concatenate([part.rows for part in self._parts])
+        firsts, groups = _grouped(_packed(rows, keys))
+        # A header's word may be the source of no feature.
+        firsts = firsts[np.bincount(groups[holders], minlength=len(firsts)) > 0]
+        self._tokens = np.sort(rows[firsts].view(np.int64) << 32 | firsts) & 0xFFFFFFFF
+        """Each word's first."""
+        numbers = np.zeros(len(keys), np.intp)
+        numbers[groups[self._tokens]] = np.arange(len(self._tokens))
+        self._of_tokens = numbers[groups]
+        self._holders = self._of_tokens[holders]
 
-    def finish(self) -> list[list[Word]]:
-        for holders in self._holders:
-            for key, sharers in holders.items():
-                total = sum([word.claim for word in sharers])
-                for word in sharers:
-                    word.shares[key] = word.shares.get(key, 0) + word.claim / total
-        return [[word for word in words.values() if word.shares] for words in self.words]
+        self.rows: Indices = rows[self._tokens].view(np.int64)
+        self.keys: Keys = keys[self._tokens]
+        """The feature that an item holds if it holds the word; 0 if there is no such one."""
+        self._claims, self._is_usual = np.ones(len(self)), np.ones(len(self), np.bool_)
+        for part, among, at in self._by_part(self._tokens):
+            self._claims[among], self._is_usual[among] = part.survey(at)
 
+    def __len__(self) -> int:
+        return len(self._tokens)
 
-def words_of(items: Sequence[Item]) -> list[list[Word]]:
-    naming = _Naming(len(items))
-    subjects, bodies = [subject_window(item.subject) for item in items], [body_window(item.body) for item in items]
-    prose, owners = Prose(subjects, is_body=False), []
-    for _, word, start, end in _prose_words(naming, prose, subjects):
-        word.places.append(("subject", start, end))
-        owners.append(word)
-    naming.assign(prose.subject_mentions(np.array([item.is_line for item in items], np.bool_)), owners)
+    def share(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """What each word gets of values that are parallel to the entries of `features`. Nothing is left over."""
+        claims = self._claims[self._holders]
+        shares = claims / np.bincount(self._entries, claims)[self._entries]
+        return np.bincount(self._holders, values[self._entries] * shares, len(self)).astype(np.float64, copy=False)
 
-    prose, owners = Prose(bodies, is_body=True), []
-    for row, word, start, end in _prose_words(naming, prose, bodies):
-        skipped = len(items[row].body) - len(bodies[row]) if start >= BODY_START else 0
-        word.places.append(("body", start + skipped, end + skipped))
-        owners.append(word)
-    naming.assign(prose.body_mentions(), owners)
+    def names(self, words: Indices | None = None) -> list[str]:
+        """Of these words, or of all. Each distinct name is made once."""
+        words = np.arange(len(self)) if words is None else words
+        firsts, groups = _grouped(np.where(self._is_usual[words], self.keys[words], ~words.astype(np.uint64)))
+        names = np.empty(len(firsts), object)
+        for part, among, at in self._by_part(self._tokens[words[firsts]]):
+            names[among] = part.names(at)
+        found: list[str] = names[groups].tolist()
+        return found
 
-    for facts in read_facts(items, bodies):
-        found = enumerate(zip(facts.tokens.texts.tolist(), facts.keys.tolist(), strict=True))
-        naming.assign([facts.mentions()], [naming.word(row, facts.tokens.word(i), key) for i, (row, key) in found])
-    headers = Headers(items)
-    naming.assign(headers.mentions(), list(_header_words(naming, headers)))
-    return naming.finish()
+    def spans(self) -> list[list[Span]]:
+        """Where each word is written."""
+        spans: list[list[Span]] = [[] for _ in range(len(self))]
+        skipped = np.array([len(item.body) - len(body_window(item.body)) for item in self.items], np.intp)
+        for part in (self._subject, self._body):
+            starts, ends = part.places()
+            shifts = skipped[part.rows] * (starts >= BODY_START)
+            words = self._of_tokens[self._edges[self._parts.index(part)] :][: len(starts)]
+            for word, start, end in np.column_stack([words, starts + shifts, ends + shifts]).tolist():
+                spans[word].append(Span("subject" if part is self._subject else "body", start, end))
+        return spans
 
+    def _holdings(self) -> tuple[Indices, Indices]:
+        """Entries of `features`, each beside a token that it comes from."""
+        packed, tokens, is_pair = [], [], []
+        for part, first in zip(self._parts, self._edges.tolist(), strict=False):
+            for some in part.mentions:
+                packed.append(_packed(some.rows, some.keys))
+                tokens.append(np.arange(first, first + len(part.keys))[some.words])
+                is_pair.append(some.is_pair)
+        _, entries = _grouped(np.concatenate(packed))
+        pairs = np.flatnonzero(np.repeat(is_pair, list(map(len, packed))))
+        holders = np.concatenate(tokens)
+        return np.concatenate([entries, entries[pairs]]), np.concatenate([holders, holders[pairs] + 1])
 
-def _prose_words(naming: _Naming, prose: Prose, texts: Sequence[str]) -> Iterator[tuple[int, Word, int, int]]:
-    """Each token's row and word, and where in its text it is written."""
-    tokens = prose.tokens
-    # The buffer has one byte before each text.
-    characters = np.concatenate([np.zeros(0, np.intp), *(part for text in texts for part in ([0], origins(text)))])
-    starts, ends = characters[tokens.starts].tolist(), (characters[tokens.starts + tokens.lengths - 1] + 1).tolist()
-    stand_ins = dict(zip(prose.stood_in.tolist(), prose.stand_ins.tolist(), strict=True))
-    found = zip(tokens.texts.tolist(), prose.keys.tolist(), starts, ends, strict=True)
-    for index, (row, key, start, end) in enumerate(found):
-        if key in naming.words[row]:
-            word = naming.words[row][key]
-        elif index in stand_ins:
-            word = naming.word(row, STAND_INS[stand_ins[index]], key, claim=4)
-        elif prose.is_sign[index]:
-            word = naming.word(row, f"punctuation: {tokens.word(index)[:LONGEST_SIGN]}", key, claim=0.1)
-        else:
-            name = _spelling(texts[row][start:end], tokens.word(index))
-            word = naming.word(row, name, key, claim=min(len(name), 8) ** 3)
-        yield row, word, start, end
-
-
-def _spelling(written: str, folded: str) -> str:
-    """The word with its accents, unless it is written in disguise."""
-    if written.isascii():
-        return folded
-    accented = unicodedata.normalize("NFKC", written).lower().replace("’", "'")
-    is_plain = accented.replace("'", "").isalnum() and not disguises_in(accented)
-    return accented if is_plain and fold(accented).decode() == folded else folded
+    def _by_part(self, tokens: Indices) -> Iterator[tuple[Tokenised, Indices, Indices]]:
+        """Each part with the positions of those tokens that are its own, and its numbers for them."""
+        for part, first in zip(self._parts, self._edges.tolist(), strict=False):
+            if len(among := np.flatnonzero((tokens >= first) & (tokens < first + len(part.keys)))):
+                yield part, among, tokens[among] - first
 
 
-def _header_words(naming: _Naming, headers: Headers) -> Iterator[Word]:
-    """Hosts and people's names get bars of their own; ids and codes are shown as part of their header."""
-    tokens, hashes = headers.tokens, headers.hashes
-    whole_keys = make_keys(Kind.HEADER, hashes).tolist()
-    word_keys = header_keys(Kind.HEADER_WORD, hashes[headers.names], hashes).tolist()
-    for index, (row, first) in enumerate(zip(tokens.texts.tolist(), headers.names.tolist(), strict=True)):
-        name, text = tokens.word(first), tokens.word(index)
-        if index != first and (_HOST.fullmatch(text) or (name in _HEADERS_OF_WORDS and text.isalpha())):
-            yield naming.word(row, f"{name} header: {text}", word_keys[index])
-        else:
-            yield naming.word(row, f"{name} header", whole_keys[first])
+def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """The items in runs of the size that suits `Words`."""
+    batch, messages = [], 0
+    for item in items:
+        batch.append(item)
+        messages += not item.is_line
+        if messages == _MESSAGES_AT_ONCE or len(batch) == ROWS_AT_ONCE:
+            yield batch
+            batch, messages = [], 0
+    if batch:
+        yield batch
+
+
+def _packed(rows: Keys, keys: Keys) -> Keys:
+    packed: Keys = rows << np.uint64(KEY_BITS) | keys
+    return packed
+
+
+def _grouped(values: Keys) -> tuple[Indices, Indices]:
+    """The first place of each distinct value, and the rank of each value. `np.unique` takes a slower, stable sort."""
+    order = np.argsort(values)
+    ordered, is_new = values[order], np.ones(len(values), np.bool_)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    ranks = np.empty(len(values), np.intp)
+    ranks[order] = np.cumsum(is_new) - 1
+    return np.minimum.reduceat(order, np.flatnonzero(is_new)), ranks
 
 
 def keys_of(word: str) -> Keys:

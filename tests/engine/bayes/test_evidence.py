@@ -33,7 +33,12 @@ def assert_adds_up(pupil, item):
 def test_the_prior_and_the_bars_add_up_to_the_score(pupil):
     for item in ITEMS:
         assert_adds_up(pupil, item)
-    assert pupil.model.explain_all(ITEMS) == [pupil.model.explain(item) for item in ITEMS]
+    assert pupil.model.explain_all(ITEMS, with_spans=True) == [pupil.model.explain(item) for item in ITEMS]
+
+
+def test_the_strongest_few_bars_are_the_first_of_them_all(pupil):
+    for few, every in zip(pupil.model.explain_all(ITEMS, 3), pupil.model.explain_all(ITEMS), strict=True):
+        assert (few.bars, few.log_odds) == (every.bars[:3], every.log_odds)
 
 
 def test_bars_are_readable_and_strongest_first(pupil):
@@ -91,6 +96,8 @@ def test_categories_are_recognised_and_explained_against_the_runner_up():
         assert (judged.log_odds < 0).mean() > 0.9
         assert evidence.toward == label != evidence.against
         assert sum(bar.pull for bar in evidence.bars) == pytest.approx(evidence.log_odds)
+    mixed = [made_up(label, 1, seed=2)[0] for label in (3, OK, 2)]
+    assert pupil.model.explain_categories(mixed, with_spans=True) == list(map(pupil.model.explain_category, mixed))
 
 
 def test_a_first_category_does_not_take_all_other_mail():

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.features import Features, extract
-from engine.features.words import keys_of, words_of
+from engine.features.words import Words, keys_of
 from engine.item import Item
 from engine.sources.message.parsing import parse_message
 
@@ -14,7 +14,7 @@ def keys_in(features, row=0):
 
 
 def names(item):
-    return {word.name for word in words_of([item])[0]}
+    return set(Words([item]).names())
 
 
 def message(body):
@@ -37,9 +37,10 @@ def test_words_are_named_as_people_write_them():
 
 def test_spans_point_at_the_words_as_written_at_both_ends_of_a_long_body():
     item = Item("Ｗin 🎁 ﬁve", body="é Fr\u200bee " + "filler " * 2000 + "middle " + "filler " * 2000 + "straße ending")
+    words = Words([item])
     written = {
-        word.name: {getattr(item, field)[start:end] for field, start, end in word.places}
-        for word in words_of([item])[0]
+        name: {getattr(item, field)[start:end] for field, start, end in spans}
+        for name, spans in zip(words.names(), words.spans(), strict=True)
     }
     assert "middle" not in written
     expected = {"win": "Ｗin", "🎁": "🎁", "five": "ﬁve", "free": "Fr\u200bee", "filler": "filler", "straße": "straße"}
@@ -89,17 +90,23 @@ ITEMS = st.builds(Item, subject=TEXT, sender=TEXT, body=TEXT, headers=TEXT, link
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.lists(ITEMS, min_size=1, max_size=4))
 def test_any_text_gives_the_same_features_in_any_batch_and_each_belongs_to_a_word(items):
-    features = extract(items)
-    for row, (item, words) in enumerate(zip(items, words_of(items), strict=True)):
-        keys = keys_in(features, row)
-        assert keys == keys_in(extract([item]))
-        shares = dict.fromkeys(keys, 0)
-        for word in words:
-            for key, share in word.shares.items():
-                shares[key] += share
-            if word.places:
-                assert keys_of(word.name).tolist() == [word.key], word.name
-        assert list(shares.values()) == pytest.approx([1] * len(keys))
+    features, words = extract(items), Words(items)
+    values = np.arange(1.0, len(features.entries) + 1)
+    shares, named = words.share(values), list(zip(words.names(), words.spans(), words.keys.tolist(), strict=True))
+    for row, item in enumerate(items):
+        assert keys_in(features, row) == keys_in(extract([item])) == keys_in(words.features, row)
+        own, alone = np.flatnonzero(words.rows == row), Words([item])
+        assert shares[own].sum() == pytest.approx(values[features.starts[row] : features.starts[row + 1]].sum())
+        assert [named[at][:2] for at in own] == list(zip(alone.names(), alone.spans(), strict=True))
+    for name, spans, key in named:
+        assert not spans or keys_of(name).tolist() == [key], name
+
+
+def test_a_word_is_never_named_after_its_like_in_another_item():
+    senders = [f"{'bounce-' * 10}{end}@example.com" for end in ("one", "two")]
+    words = Words([Item("café", senders[0]), Item("cafe", senders[1])])
+    for row, expected in enumerate([{"café", f"sender: {senders[0]}"}, {"cafe", f"sender: {senders[1]}"}]):
+        assert expected < {name for name, its in zip(words.names(), words.rows, strict=True) if its == row}
 
 
 @pytest.mark.parametrize("disguise", ["Сhеар соpy оf а wаtсh", "Chεαp cοpy οf a ωατch", "Ꮯheap сору օf a wa\u200btсh"])
