@@ -29,7 +29,7 @@ from engine.progress import Progress
 from engine.queries import search, views
 from engine.queries.bodies import Bodies
 from engine.queries.views import Query
-from engine.scoring.faces import judged_face
+from engine.scoring.faces import judged_faces
 from engine.scoring.open_sources import OpenSources
 from engine.scoring.scorer import Scorer
 from engine.scoring.snapshot import Snapshot
@@ -303,7 +303,7 @@ class Triage:
     def explain(self, item: Item) -> Explanation:
         """For a row's item, from `catalog.items`, or for a line that the user types, as `Item(line)`."""
         with self._scorer.caught_up() as learner:
-            item = judged_face(learner, item)
+            [item] = judged_faces(learner, [item])
             verdict = Verdict(learner.model.judge(learner.model.bind(extract([item]))).verdict[0])
             evidence, for_category = learner.model.explain(item), learner.model.explain_category(item)
         return Explanation(item, verdict, evidence, for_category, warnings_of(item))
@@ -312,9 +312,10 @@ class Triage:
         """Many items with their evidence, far quicker than `explain` gives it."""
         return self._scorer.evidence(items)
 
-    def category_evidence(self, item: Item) -> Evidence | None:
+    def category_evidence(self, items: Sequence[Item]) -> Sequence[Evidence | None]:
+        """For one of `words.batches`."""
         with self._scorer.caught_up() as learner:
-            return learner.model.explain_category(item)
+            return learner.model.explain_categories(items)
 
     def taught_by(self, term: str, most: int, progress: Progress) -> list[tuple[Item, int]]:
         """Labelled items that hold a bar's term, latest first, with their labels. Their sources need not be open."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.bayes import calibration, weights
-from engine.bayes.bars import bars_of, strongest
+from engine.bayes.bars import Holders, bars_of, strongest
 from engine.bayes.blend import Blend
 from engine.bayes.calibration import verdicts
 from engine.bayes.categories import Categories
@@ -25,8 +25,8 @@ from engine.bayes.starter import load_starter
 from engine.bayes.unfamiliar import Unfamiliar, is_narrow
 from engine.bayes.vocabulary import Vocabulary
 from engine.features import Features, extract
-from engine.features.keys import Flags, Keys, kinds_of
-from engine.features.words import keys_of
+from engine.features.keys import Flags, Indices, Keys, kinds_of
+from engine.features.words import Words, keys_of
 from engine.item import Item
 from engine.progress import Progress
 from engine.verdict import FIRST_CATEGORY, OK, SPAM, Verdict
@@ -150,17 +150,22 @@ class Model:
         return np.concatenate([chunk.sums(self.pulls(chunk.columns)) for _, chunk in rows.chunks()])
 
     def explain(self, item: Item) -> Evidence:
-        return self.explain_all([item])[0]
+        return self.explain_all([item], with_spans=True)[0]
 
-    def explain_all(self, items: Sequence[Item]) -> list[Evidence]:
-        """Much quicker than one at a time, for a few hundred items."""
-        rows = self.bind(extract(items))
+    def explain_all(self, items: Sequence[Item], most: int | None = None, with_spans: bool = False) -> list[Evidence]:
+        """For one of `words.batches`, much quicker than one at a time. `most` leaves out all but the strongest bars."""
+        words = Words(items)
+        rows = self.bind(words.features)
         pulls = self._pulls_with(starter=True)
         margins, pinned = pulls.of_entries(rows)
         slopes, priors = self._calibrations(rows.is_line)
         shown = np.repeat(slopes, rows.sizes) * margins + pinned
-        holders = [self._tallies[label].holders(rows.columns) for label in (SPAM, OK)]
-        bars = bars_of(items, rows, self.keys(rows.columns), shown, holders, self._edits.by_key)
+
+        def holders(keys: Keys, _: Indices) -> Holders:
+            columns = self._vocabulary.find(keys)
+            return [self._tallies[label].holders(columns) for label in (SPAM, OK)]
+
+        bars = bars_of(words, shown, holders, self._edits.by_key, most, with_spans)
         decided = self._decide(rows, pulls.of_rows(rows), self.usable)
         found = zip(priors.tolist(), bars, *(column.tolist() for column in decided), strict=True)
         return [
@@ -170,19 +175,30 @@ class Model:
 
     def explain_category(self, item: Item) -> Evidence | None:
         """The winning category against the runner-up; None until the user has taught a category."""
+        return self.explain_categories([item], with_spans=True)[0]
+
+    def explain_categories(self, items: Sequence[Item], with_spans: bool = False) -> Sequence[Evidence | None]:
+        """As `explain_category`, for one of `words.batches`."""
         categories = self._categories()
         if not categories.labels:
-            return None
-        rows = self.bind(extract([item]))
-        scores = categories.scores(rows)[:, 0]
-        first, second = np.argsort(-scores, kind="stable")[:2]
-        toward, against = categories.labels[first], categories.labels[second]
-        likelihoods = categories.likelihoods(rows.columns)
-        pulls = (likelihoods[first] - likelihoods[second]) * rows.entry_scales()
-        holders = [categories.holders(label, rows.columns) for label in (toward, against)]
+            return [None] * len(items)
+        words = Words(items)
+        rows = self.bind(words.features)
+        scores = categories.scores(rows)
+        sides = np.argsort(-scores, axis=0, kind="stable")[:2]
+        columns, renumbered = rows.renumbered()
+        toward, against = categories.likelihoods(columns)[np.repeat(sides, rows.sizes, axis=1), renumbered.columns]
+
+        def holders(keys: Keys, at: Indices) -> Holders:
+            held = self._vocabulary.find(keys)
+            counts = np.array([categories.holders(label, held) for label in categories.labels])
+            return list(np.take_along_axis(counts, sides[:, at], axis=0))
+
         ignored = {key: edit for key, edit in self._edits.by_key.items() if edit == WordEdit.IGNORE}
-        (bars,) = bars_of([item], rows, self.keys(rows.columns), pulls, holders, ignored)
-        return Evidence(float(scores[first] - scores[second]), 0.0, bars, toward, against)
+        bars = bars_of(words, (toward - against) * rows.entry_scales(), holders, ignored, with_spans=with_spans)
+        leads = np.subtract(*np.take_along_axis(scores, sides, axis=0))
+        found = zip(leads.tolist(), bars, np.take(categories.labels, sides.T).tolist(), strict=True)
+        return [Evidence(lead, 0.0, some, *labels) for lead, some, labels in found]
 
     def holding(self, rows: Rows, word: str) -> Flags:
         """Which rows hold a bar's word, or all of some words that were typed."""

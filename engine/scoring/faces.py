@@ -3,6 +3,8 @@
 Read as one text, an innocent plain part would save two thirds of present-day spam.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,9 +30,12 @@ def judge_rows(learner: Learner, block: Block, at: NDArray[np.intp] | None = Non
     return judgement
 
 
-def judged_face(learner: Learner, item: Item) -> Item:
-    """The item with the text that decides as its body."""
-    if item.other_body is None:
-        return item
-    faces = [item, item.other_face]
-    return faces[int(learner.model.judge(learner.model.bind(extract(faces))).log_odds.argmax())]
+def judged_faces(learner: Learner, items: Sequence[Item]) -> list[Item]:
+    """Each item with the text that decides as its body."""
+    judged = list(items)
+    if two_faced := [at for at, item in enumerate(items) if item.other_body is not None]:
+        faces = [face for at in two_faced for face in (items[at], items[at].other_face)]
+        log_odds = learner.model.judge(learner.model.bind(extract(faces))).log_odds
+        for pair in np.flatnonzero(log_odds[1::2] > log_odds[::2]).tolist():
+            judged[two_faced[pair]] = faces[2 * pair + 1]
+    return judged

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,10 @@ from engine.bayes.model import Judgement
 from engine.bayes.rows import Rows
 from engine.catalog.block import Block, is_written
 from engine.catalog.catalog import Catalog, OpenSource, RowNumbers
+from engine.features.words import batches
 from engine.item import Item
 from engine.progress import Progress
-from engine.scoring.faces import judge_rows, judged_face
+from engine.scoring.faces import judge_rows, judged_faces
 from engine.scoring.misfiled import misfiling
 from engine.scoring.snapshot import COLUMNS, NO_OUTCOME, RULE_ORDER, WITHHELD, Overview, Snapshot, blank_columns
 from engine.store.cache import as_array, load_arrays, save_arrays
@@ -36,7 +36,6 @@ _JUDGED = {
     "starter_only": "starter_only",
     "has_evidence": "has_evidence",
 }
-_EXPLAINED_AT_ONCE = 100
 _TAUGHT = ("label", "strength", "set_aside")
 
 
@@ -71,11 +70,11 @@ class Scorer:
                     self.follow_history()
                     return self.snapshot
 
-    def evidence(self, items: Iterator[Item]) -> Iterator[tuple[Item, Evidence]]:
-        while batch := list(islice(items, _EXPLAINED_AT_ONCE)):
+    def evidence(self, items: Iterator[Item], most: int | None = None) -> Iterator[tuple[Item, Evidence]]:
+        for batch in batches(items):
             with self.caught_up() as learner:
-                batch = [judged_face(learner, item) for item in batch]
-                found = learner.model.explain_all(batch)
+                batch = judged_faces(learner, batch)
+                found = learner.model.explain_all(batch, most)
             yield from zip(batch, found, strict=True)
 
     def follow_history(self) -> None:

@@ -8,7 +8,7 @@ from scipy.sparse import csc_array
 
 from engine.evaluation.report import Clue
 from engine.evaluation.trial import Positions, sample
-from engine.features.words import words_of
+from engine.features.words import Words
 from engine.tables.dataset import NOTHING, text_item
 from engine.tables.scores import Scores
 
@@ -65,5 +65,5 @@ def _candidates(scores: Scores) -> Iterator[tuple[str, csc_array, list[str]]]:
 
 def _word(scores: Scores, column: str, at: int, rows: Positions) -> str:
     key = int(scores.dataset.words[column].keys[at])
-    [words] = words_of([text_item(scores.contents.cell(int(rows[0]), column))])
-    return next((f"{column}: {word.name}" for word in words if word.key == key), "")
+    words = Words([text_item(scores.contents.cell(int(rows[0]), column))])
+    return next((f"{column}: {name}" for name in words.names(np.flatnonzero(words.keys == key))), "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from engine.features.words import words_of
+from engine.features.words import Words
 from engine.tables.dataset import NOTHING, text_item
 from engine.tables.scores import Scores
 from engine.wording import quoted
@@ -117,11 +117,11 @@ def _short(value: float) -> str:
 def _telling_words(scores: Scores, name: str, cell: str, toward: int, against: int) -> str:
     assert scores.model is not None
     keys, table = scores.dataset.words[name].keys, scores.model.words[name]
-    pulls = {}
-    for found in words_of([text_item(cell)])[0]:
-        at = int(np.searchsorted(keys, np.uint64(found.key)))
-        if at < len(keys) and keys[at] == found.key and table[at].any():
-            pulls[found.name] = scores.slope * (table[at, toward] - table[at, against])
+    words, pulls = Words([text_item(cell)]), {}
+    for word, key in zip(words.names(), words.keys, strict=True):
+        at = int(np.searchsorted(keys, key))
+        if at < len(keys) and keys[at] == key and table[at].any():
+            pulls[word] = scores.slope * (table[at, toward] - table[at, against])
     strongest = sorted(pulls, key=lambda word: -abs(pulls[word]))[:_WORDS_NAMED]
     named = ", ".join(f"{word} {pulls[word]:+.1f}" for word in strongest)
     return f"Strongest words: {named}." if named else "No taught row has these words, so they are no evidence."
