@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.bayes import calibration, weights
-from engine.bayes.bars import Holders, bars_of, strongest
+from engine.bayes.bars import NAMED_KINDS, Holders, Strongest, bars_of, strongest
 from engine.bayes.blend import Blend
 from engine.bayes.calibration import verdicts
 from engine.bayes.categories import Categories
 from engine.bayes.counts import Tally
-from engine.bayes.evidence import Bar, Evidence
+from engine.bayes.evidence import Evidence
 from engine.bayes.held_out import Background, HeldOut
 from engine.bayes.lesson import LESSON, UNIT_WEIGHT, Lessons, teaches_spam
 from engine.bayes.pulls import Edits, Pulls, Sums, starter_counts
@@ -24,7 +24,7 @@ from engine.bayes.settings import DEFAULT_ALPHA, Settings, WordEdit
 from engine.bayes.starter import load_starter
 from engine.bayes.unfamiliar import Unfamiliar, is_narrow
 from engine.bayes.vocabulary import Vocabulary
-from engine.features import Features, extract
+from engine.features import Features
 from engine.features.keys import Flags, Indices, Keys, kinds_of
 from engine.features.words import Words, keys_of
 from engine.item import Item
@@ -210,15 +210,12 @@ class Model:
             holds &= here
         return holds
 
-    def strongest_words(self, items: Sequence[Item], count: int) -> tuple[list[Bar], list[Bar]]:
-        """The readable words of taught items that pull hardest towards spam, and towards OK."""
-        features = extract(items)
-        rows = self.bind(features)
-        columns, renumbered = rows.renumbered()
-        keys = self._vocabulary.keys[columns]
+    def strongest_words(self, keys: Keys, count: int, items: int) -> tuple[Strongest, Strongest]:
+        """Among the keys of so many taught items, the readable words that pull hardest towards spam, and towards OK."""
+        at = np.flatnonzero(np.isin(kinds_of(keys), NAMED_KINDS))
+        columns = self._vocabulary.find(keys[at])
         holders = [self._tallies[label].holders(columns) for label in (SPAM, OK)]
-        pulls = self.pulls(columns) * self._edits.heard(keys)
-        return strongest(items, renumbered, keys, pulls, holders, count)
+        return strongest(at, self.pulls(columns) * self._edits.heard(keys[at]), holders, count, items)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """The user's counts, for the cache."""

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.evaluation.duplicates import equal, grouped, near_copies
-from engine.evaluation.report import Clue
 from engine.evaluation.trial import Positions, Prediction, Trial, sample
 from engine.tables.dataset import NOTHING, Dataset, Levels, features_of
 from engine.tables.model import Floats, TableModel, fit_slope
@@ -51,9 +50,6 @@ class TableTrial(Trial):
                 " would have been called something else."
             )
         return findings
-
-    def clues(self) -> list[list[Clue]]:
-        return []
 
     def uses_alpha(self) -> bool:
         return bool(self.rows.levels or self.rows.words)

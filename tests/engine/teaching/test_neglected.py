@@ -9,7 +9,6 @@ import pytest
 
 from engine.bayes.lesson import Strength
 from engine.cleanup.plan import make_plan
-from engine.evaluation.mail import mail_trial
 from engine.evaluation.measure import evaluate
 from engine.progress import Progress
 from engine.sources.source import Folder, Role
@@ -217,7 +216,7 @@ def test_a_category_still_teaches_that_mail_called_spam_is_good(triage, neglecte
 
 def test_the_headline_judges_both_kinds_of_error(triage, neglected):
     learn(triage, neglected)
-    trial = mail_trial(triage._profile, triage._scorer, Progress())
+    trial = triage.evaluator.mail_trial(Progress())
     assert "Not counted" in evaluate(trial, Progress()).report.findings[2]
     for confusion, judgement in (
         ([[3491, 0, 0], [300, 1, 54]], "Much spam gets past: 1 of 355 spam"),
