@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice, pairwise, repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.bayes.evidence import Bar
-from engine.bayes.rows import Floats, Rows
+from engine.bayes.rows import Floats
 from engine.bayes.settings import WordEdit
 from engine.features.batch import starts_of
-from engine.features.keys import Indices, Keys, Kind, kinds_of
+from engine.features.keys import Indices, Keys, Kind
 from engine.features.sender_proof import owner_of
-from engine.features.words import Words, batches
-from engine.item import Item
+from engine.features.words import Words
 
 Holders = Sequence[NDArray[np.int64]]
 """How many items of the class that is pulled towards, and of the other, hold each feature."""
 
-_NAMED_KINDS = (Kind.WORD, Kind.PLACE, Kind.LAYOUT, Kind.TRAIT)
+NAMED_KINDS = (Kind.WORD, Kind.PLACE, Kind.LAYOUT, Kind.TRAIT)
 
 
 def bars_of(
@@ -53,25 +53,19 @@ def bars_of(
     return [tuple(islice(bars, len(run))) for run in runs]
 
 
-def strongest(
-    items: Sequence[Item], rows: Rows, keys: Keys, pulls: Floats, holders: Holders, count: int
-) -> tuple[list[Bar], list[Bar]]:
-    """The words that pull hardest each way. The arrays are indexed by the columns of `rows`."""
+class Strongest(NamedTuple):
+    """Words that pull towards one class, hardest first."""
+
+    at: Indices
+    pulls: Floats
+    holders: NDArray[np.int64]
+    """For each, how many items hold it inside the class and outside."""
+
+
+def strongest(at: Indices, pulls: Floats, holders: Holders, count: int, items: int) -> tuple[Strongest, Strongest]:
+    """Towards spam and towards OK, of some words of so many items. The arrays are parallel."""
     # A word that one item holds says more of the item than of its class.
-    is_listed = np.isin(kinds_of(keys), _NAMED_KINDS) & (holders[0] + holders[1] > (len(items) > 50))
-    ranked = np.flatnonzero(is_listed)[np.argsort(pulls[is_listed], kind="stable")]
-    sides = ranked[pulls[ranked] > 0][::-1][:count], ranked[pulls[ranked] < 0][:count]
-    # Keys cannot be turned back into words, so each is looked up in an item that holds it.
-    holder = np.zeros(len(keys), np.intp)
-    holder[rows.columns] = np.repeat(np.arange(len(rows)), rows.sizes)
-    shown = np.concatenate(sides)
-    names: dict[int, str] = {}
-    for batch in batches(items[row] for row in np.unique(holder[shown]).tolist()):
-        words = Words(batch)
-        wanted = np.flatnonzero(np.isin(words.keys, keys[shown]))
-        names.update(zip(words.keys[wanted].tolist(), words.names(wanted), strict=True))
-    spam, ok = (
-        [Bar(names[int(keys[c])], float(pulls[c]), int(holders[0][c]), int(holders[1][c])) for c in side.tolist()]
-        for side in sides
-    )
-    return spam, ok
+    listed = np.flatnonzero(holders[0] + holders[1] > (items > 50))
+    ranked, counts = listed[np.argsort(pulls[listed], kind="stable")], np.column_stack(holders)
+    spam, ok = ranked[pulls[ranked] > 0][::-1][:count], ranked[pulls[ranked] < 0][:count]
+    return Strongest(at[spam], pulls[spam], counts[spam]), Strongest(at[ok], pulls[ok], counts[ok, ::-1])

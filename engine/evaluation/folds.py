@@ -1,9 +1,6 @@
 """Splits labelled items into those that teach and those that test."""
 
-import warnings
-
 import numpy as np
-from sklearn.model_selection import RepeatedStratifiedKFold
 
 from engine.evaluation.trial import Positions, Trial
 from engine.wording import quoted
@@ -16,12 +13,13 @@ Split = tuple[Positions, Positions]
 def splits(trial: Trial, groups: Positions, among: Positions, repeats: int = 1) -> list[Split]:
     """Folds of whole groups, with each class spread evenly over them."""
     _, first, group = np.unique(groups[among], return_index=True, return_inverse=True)
-    labels = trial.labels[among[first]]
-    folds = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=0)
-    with warnings.catch_warnings():
-        # It warns of a class that is too small to be in every fold, which the report says in its own words.
-        warnings.simplefilter("ignore", UserWarning)
-        tested = [np.isin(group, test) for _, test in folds.split(labels, labels)]
+    labels, chance, tested = trial.labels[among[first]], np.random.RandomState(0), []
+    for _ in range(repeats):
+        folds, dealt = np.empty(len(labels), np.intp), 0
+        for label in dict.fromkeys(labels.tolist()):
+            members = np.flatnonzero(labels == label)
+            folds[members] = chance.permutation(np.sort(np.arange(dealt, dealt := dealt + len(members)) % FOLDS))
+        tested += [folds[group] == fold for fold in range(FOLDS)]
     return [(among[~is_tested], np.setdiff1d(among[is_tested], trial.untested)) for is_tested in tested]
 
 

@@ -1,28 +1,27 @@
 """Runs a trial and works out its figures."""
 
-import numpy as np
-from joblib import Parallel, delayed
-from numpy.typing import NDArray
-from scipy.special import softmax
-from scipy.stats import binomtest
-from sklearn import metrics
-from sklearn.calibration import calibration_curve
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.evaluation import metrics
 from engine.evaluation.folds import FOLDS, Split, some, splits, too_few
-from engine.evaluation.report import Bin, CurvePoint, Evaluation, Figures, Histogram, Reliability, Report
+from engine.evaluation.metrics import Floats
+from engine.evaluation.report import CurvePoint, Evaluation, Figures, Histogram, Reliability, Report
 from engine.evaluation.trial import Positions, Prediction, Trial
 from engine.progress import Progress
 from engine.wording import counted, quoted
 
-Floats = NDArray[np.float64]
+_Shares = tuple[float, float]
+"""Those wrong and those unsure."""
 
 _DOING = "Testing the model"
-_THREADS = 2
 _FIRST_CURVE_POINT = 10
 _CURVE_POINTS = 7
 _CURVE_TESTS = 1000
 _HISTOGRAM_BINS = 40
-_RELIABILITY_BINS = 10
 # With fewer items of a class than this, even a clean result leaves room for 4% of mistakes.
 _ENOUGH = 100
 
@@ -30,32 +29,44 @@ _ENOUGH = 100
 def evaluate(trial: Trial, progress: Progress) -> Evaluation:
     progress.reach(_DOING, 0)
     calls = trial.classes + ["Unsure"] * (len(trial.thresholds) - 1)
-    groups, clues = trial.groups(), trial.clues()
+    groups = trial.groups()
     teaching = np.setdiff1d(np.arange(len(trial.labels)), trial.held_back)
     if len(trial.held_back):
         folds = [(teaching, trial.held_back)]
     elif problem := too_few(trial, groups, teaching):
-        return Evaluation(Report(trial.noun, trial.classes, calls, trial.labelled, [problem], [], None), clues=clues)
+        return Evaluation(Report(trial.noun, trial.classes, calls, trial.labelled, [problem], [], None))
     else:
         folds = splits(trial, groups, teaching)
 
+    most = round(np.mean([len(taught) for taught, _ in folds]))
+    sizes = [] if trial.is_provisional else _curve_sizes(trial, most)
     predictions: list[Prediction] = []
-    with Parallel(_THREADS, prefer="threads", return_as="generator") as parallel:
-        for prediction in parallel(delayed(trial.predict)(*fold, trial.alpha) for fold in folds):
-            predictions.append(prediction)
-            progress.reach(_DOING, 0.1 + 0.5 * len(predictions) / len(folds))
+    # Two folds at once would take twice the memory, and teaching one already uses both cores for much of the time.
+    with ThreadPoolExecutor(1) as pool:
+        turns = [
+            pool.submit(_turn, trial, folds[turn % len(folds)], sizes, turn) for turn in range(FOLDS * bool(sizes))
+        ]
+        try:
+            for fold in folds:
+                predictions.append(trial.predict(*fold, trial.alpha))
+                progress.reach(_DOING, 0.1 + 0.8 * len(predictions) / len(folds))
+            outcomes = list(zip(*(turn.result() for turn in turns), strict=True))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    outcomes.append(tuple(_shares(trial, made.called, at) for made, (_, at) in zip(predictions, folds, strict=True)))
     tested = np.concatenate([test for _, test in folds])
     truth = trial.labels[tested]
     called, naive, calibrated = map(np.concatenate, zip(*predictions, strict=True))
-    confusion = metrics.confusion_matrix(truth, called, labels=range(len(calls)))[: len(trial.classes)]
+    confusion = np.zeros((len(trial.classes), len(calls)), np.int64)
+    np.add.at(confusion, (truth, called), 1)
     scores = _scores(calibrated, truth)
     figures = Figures(
         len(tested),
-        float(metrics.accuracy_score(truth, called)),
-        float(metrics.roc_auc_score(truth, scores)) if len(trial.classes) == len(set(truth)) == 2 else None,
+        float(np.mean(truth == called)),
+        metrics.auc(scores, truth) if len(trial.classes) == len(set(truth)) == 2 else None,
         confusion.tolist(),
         _histogram(trial, scores, truth),
-        _curve(trial, folds, predictions, progress),
+        list(map(_point, [*sizes, most], outcomes)),
         _reliability(naive, truth),
         _reliability(calibrated, truth),
     )
@@ -64,12 +75,8 @@ def evaluate(trial: Trial, progress: Progress) -> Evaluation:
     cells = {
         (int(c), int(as_)): trial.keys[tested[(truth == c) & (called == as_)]] for c, as_ in np.argwhere(confusion)
     }
-    return Evaluation(Report(trial.noun, trial.classes, calls, trial.labelled, findings, notes, figures), cells, clues)
-
-
-def log_loss(log_probabilities: Floats, truth: Positions) -> float:
-    chances = softmax(log_probabilities, axis=1)
-    return float(metrics.log_loss(truth, chances, labels=range(chances.shape[1])))
+    report = Report(trial.noun, trial.classes, calls, trial.labelled, findings, notes, figures)
+    return Evaluation(report, cells, is_provisional=trial.is_provisional)
 
 
 def _scores(calibrated: Floats, truth: Positions) -> Floats:
@@ -90,40 +97,36 @@ def _histogram(trial: Trial, scores: Floats, truth: Positions) -> Histogram:
     return Histogram(edges.round(9).tolist(), np.array(counts).tolist(), list(trial.thresholds))
 
 
-def _curve(trial: Trial, folds: list[Split], whole: list[Prediction], progress: Progress) -> list[CurvePoint]:
-    def point(size: int, results: list[tuple[Positions, Positions]]) -> CurvePoint:
-        unsure = [np.mean(called == len(trial.classes)) for called, _ in results]
-        wrong = [np.mean((called != trial.labels[at]) & (called < len(trial.classes))) for called, at in results]
-        return CurvePoint(size, float(np.mean(wrong)), float(np.std(wrong)), float(np.mean(unsure)))
-
-    most = round(np.mean([len(taught) for taught, _ in folds]))
+def _curve_sizes(trial: Trial, most: int) -> list[int]:
     first = min(max(_FIRST_CURVE_POINT, 2 * len(trial.classes)), most)
-    sizes = sorted({int(size) for size in np.geomspace(first, most, _CURVE_POINTS).round()} - {most})
-    points: list[CurvePoint] = []
-    for size in sizes:
-        results = []
-        for turn in range(FOLDS):
-            progress.reach(_DOING, 0.6 + 0.4 * (len(points) + turn / FOLDS) / len(sizes))
-            taught, tested = folds[turn % len(folds)]
-            tested = some(trial, tested, _CURVE_TESTS, turn)
-            results.append((trial.predict(some(trial, taught, size, turn), tested, trial.alpha).called, tested))
-        points.append(point(size, results))
-    return [*points, point(most, [(made.called, tested) for made, (_, tested) in zip(whole, folds, strict=True)])]
+    return sorted({int(size) for size in np.geomspace(first, most, _CURVE_POINTS).round()} - {most})
+
+
+def _turn(trial: Trial, fold: Split, sizes: list[int], turn: int) -> list[_Shares]:
+    """How models do that are taught so many of a fold's labels."""
+    tested = some(trial, fold[1], _CURVE_TESTS, turn)
+    runs = [some(trial, fold[0], size, turn) for size in sizes]
+    return [_shares(trial, called, tested) for called in trial.calls(runs, tested)]
+
+
+def _shares(trial: Trial, called: Positions, tested: Positions) -> _Shares:
+    is_unsure = called == len(trial.classes)
+    return float(np.mean((called != trial.labels[tested]) & ~is_unsure)), float(np.mean(is_unsure))
+
+
+def _point(size: int, outcomes: Sequence[_Shares]) -> CurvePoint:
+    wrong, unsure = zip(*outcomes, strict=True)
+    return CurvePoint(size, float(np.mean(wrong)), float(np.std(wrong)), float(np.mean(unsure)))
 
 
 def _reliability(log_probabilities: Floats, truth: Positions) -> Reliability:
     """Of the second class's probability; among more than two classes, of the winner's."""
-    chances = softmax(log_probabilities, axis=1)
+    chances = metrics.chances_of(log_probabilities)
     if chances.shape[1] == 2:
         said, happened = chances[:, 1], truth == 1
     else:
         said, happened = chances.max(axis=1), chances.argmax(axis=1) == truth
-    shares, means = calibration_curve(
-        happened.astype(int), said, pos_label=1, n_bins=_RELIABILITY_BINS, strategy="uniform"
-    )
-    counts = np.bincount(np.searchsorted(np.linspace(0, 1, _RELIABILITY_BINS + 1)[1:-1], said))
-    bins = map(Bin, means.tolist(), shares.tolist(), counts[counts > 0].tolist())
-    return Reliability(log_loss(log_probabilities, truth), list(bins))
+    return Reliability(metrics.log_loss(log_probabilities, truth), metrics.reliability_bins(said, happened))
 
 
 def _doubts(trial: Trial, confusion: NDArray[np.int64]) -> list[str]:
@@ -132,7 +135,7 @@ def _doubts(trial: Trial, confusion: NDArray[np.int64]) -> list[str]:
     if (size := int(sizes[rarest])) >= _ENOUGH:
         return []
     wrong = int(confusion[rarest, : len(trial.classes)].sum() - confusion[rarest, rarest])
-    bound = binomtest(wrong, size).proportion_ci(method="wilson").high
+    bound = metrics.wilson_bound(wrong, size)
     return [
         f"These figures are rough: with only {counted(size, trial.noun)} labelled {quoted(trial.classes[rarest])}"
         f" to test, the true share of mistakes among them could be as high as {bound:.0%}."
@@ -145,6 +148,9 @@ def _method(trial: Trial) -> list[str]:
         notes = [f"Tested on {counted(len(held_back), noun)} held back from the model."]
     else:
         notes = [f"Each {noun} was scored by a model taught the other four fifths of the labels, without its copies."]
-    if (used := len(trial.labels) - len(held_back)) < trial.labelled:
+    used = len(trial.labels) - len(held_back)
+    if trial.is_provisional:
+        notes.append(f"This first look used only {used:,} of the {trial.labelled:,} labels; more usually do better.")
+    elif used < trial.labelled:
         notes.append(f"This used a random sample of {used:,} of the {trial.labelled:,} labels.")
     return notes

@@ -2,14 +2,15 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from engine.errors import SpamLensError
-from engine.evaluation.report import Evaluation, Sweep
+from engine.evaluation.report import Sweep
 from engine.evaluation.trial import Trial
+from engine.memory import reuse_freed_memory
 from engine.progress import Progress
 
 _POLL_SECONDS = 0.05
@@ -17,53 +18,64 @@ _Trial = TypeVar("_Trial", bound=Trial)
 _Result = TypeVar("_Result")
 
 
-def evaluate(trial: Trial, progress: Progress) -> Evaluation:
-    """This and `sweep` load scikit-learn only in the process that runs them."""
-    from engine.evaluation import measure
-
-    return measure.evaluate(trial, progress)
-
-
 def sweep(trial: Trial, progress: Progress) -> Sweep:
+    """It loads SciPy's statistics only in the process that runs it."""
     from engine.evaluation import smoothing
 
     return smoothing.sweep(trial, progress)
 
 
-def in_own_process(work: Callable[[_Trial, Progress], _Result], trial: _Trial, progress: Progress) -> _Result:
+class Runner(Protocol):
+    def __call__(self, work: Callable[[_Trial, Progress], _Result], trial: _Trial, progress: Progress) -> _Result: ...
+
+
+def run_here(work: Callable[[_Trial, Progress], _Result], trial: _Trial, progress: Progress) -> _Result:
+    return work(trial, progress)
+
+
+@contextmanager
+def own_process() -> Iterator[Runner]:
+    """It starts at once, so that it has loaded by the time that its first trial has been gathered."""
     # A fork would copy the window's threads' locks in whatever state they are in.
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(work, theirs), daemon=True)
+    process = context.Process(target=_serve, args=(theirs,), daemon=True)
     process.start()
     theirs.close()
+
+    def run(work: Callable[[_Trial, Progress], _Result], trial: _Trial, progress: Progress) -> _Result:
+        try:
+            ours.send((work, trial))
+            while True:
+                progress.check()
+                if ours.poll(_POLL_SECONDS):
+                    match ours.recv():
+                        case (doing, share):
+                            progress.reach(doing, share)
+                        case Exception() as error:
+                            raise error
+                        case result:
+                            return cast(_Result, result)
+        except (EOFError, ConnectionError) as error:
+            raise SpamLensError("The test of the model stopped early, perhaps for lack of memory.") from error
+
     try:
-        ours.send(trial)
-        while True:
-            progress.check()
-            if ours.poll(_POLL_SECONDS):
-                match ours.recv():
-                    case (doing, share):
-                        progress.reach(doing, share)
-                    case Exception() as error:
-                        raise error
-                    case result:
-                        return cast(_Result, result)
-    except (EOFError, ConnectionError) as error:
-        raise SpamLensError("The test of the model stopped early, perhaps for lack of memory.") from error
+        yield run
     finally:
         process.kill()
         process.join()
         ours.close()
 
 
-def _serve(work: Callable[[Any, Progress], object], connection: "Connection[Any, Any]") -> None:
+def _serve(connection: "Connection[Any, Any]") -> None:
     if hasattr(os, "nice"):
         os.nice(5)
+    reuse_freed_memory()
     # The connection breaks when the window has gone.
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
-        trial = connection.recv()
-        try:
-            connection.send(work(trial, Progress(lambda doing, share: connection.send((doing, share)))))
-        except Exception as error:
-            connection.send(error)
+        while True:
+            work, trial = connection.recv()
+            try:
+                connection.send(work(trial, Progress(lambda doing, share: connection.send((doing, share)))))
+            except Exception as error:
+                connection.send(error)

@@ -108,3 +108,5 @@ class Evaluation:
     clue_rows: dict[str, NDArray[np.intp]] = field(default_factory=dict)
     """For a table, the rows that hold each clue."""
     correlations: Correlations | None = None
+    is_provisional: bool = False
+    """From a small sample, and without the curve and the clues."""

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import t
 
 from engine.evaluation.folds import FOLDS, some, splits, too_few
-from engine.evaluation.measure import log_loss
+from engine.evaluation.metrics import log_loss
 from engine.evaluation.report import Sweep, SweepPoint
 from engine.evaluation.trial import Trial
 from engine.progress import Progress

@@ -1,13 +1,12 @@
 """What an evaluation needs from a kind of model."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-from engine.evaluation.report import Clue
 
 Positions = NDArray[np.intp]
 
@@ -39,6 +38,8 @@ class Trial(ABC):
     untested: Positions = field(default_factory=lambda: np.empty(0, np.intp))
     """Items that only ever teach, because their labels are in doubt."""
     notes: list[str] = field(default_factory=list)
+    is_provisional: bool = False
+    """A small sample, for figures to show until the full test is done."""
 
     @abstractmethod
     def groups(self) -> Positions:
@@ -51,8 +52,9 @@ class Trial(ABC):
     def findings(self, confusion: NDArray[np.int64], wrong: Positions) -> list[str]:
         """The result in plain sentences."""
 
-    @abstractmethod
-    def clues(self) -> list[list[Clue]]: ...
+    def calls(self, runs: Sequence[Positions], tested: Positions) -> Iterator[Positions]:
+        """What the tested items are called by a model that is taught each of these in turn."""
+        return (self.predict(taught, tested, self.alpha).called for taught in runs)
 
     def uses_alpha(self) -> bool:
         return True

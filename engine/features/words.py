@@ -28,7 +28,7 @@ from engine.features.prose import BODY_START, Prose, body_window, subject_window
 from engine.features.tokens import hash_names
 from engine.item import Item
 
-__all__ = ["HEADER_TERM", "STYLE", "Reach", "Span", "Words", "batches", "keys_of"]
+__all__ = ["HEADER_TERM", "STYLE", "Reach", "Span", "Words", "batches", "keys_of", "names_of"]
 
 _KINDS_OF_FACTS = {
     **dict.fromkeys(("code", "number"), Kind.SIGN),
@@ -156,6 +156,15 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
             batch, messages = [], 0
     if batch:
         yield batch
+
+
+def names_of(keys: Keys, items: Iterable[Item]) -> dict[int, str]:
+    """By key, for those that are words of these items."""
+    names: dict[int, str] = {}
+    for words in map(Words, batches(items)):
+        found = np.flatnonzero(np.isin(words.keys, keys))
+        names.update(zip(words.keys[found].tolist(), words.names(found), strict=True))
+    return names
 
 
 def _packed(rows: Keys, keys: Keys) -> Keys:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QVBoxLayout, QWidget
 
@@ -39,6 +39,8 @@ class Wording(NamedTuple):
 class ModelPage(Page):
     """It tests the model when it is shown after a change, and keeps the last result in sight meanwhile."""
 
+    _glimpsed = Signal(object, object)
+
     def __init__(self, session: Session, words: Wording, default: Tuning, more_cards: Sequence[QWidget] = ()) -> None:
         super().__init__(session)
         self.evaluation: Evaluation | None = None
@@ -68,6 +70,7 @@ class ModelPage(Page):
         self.matrix.activated.connect(self._open_cell)
         self._reveal = QTimer(self, singleShot=True, interval=_LAYOUT_MS)
         self._reveal.timeout.connect(lambda: self.scroller.ensureWidgetVisible(self.advanced))
+        self._glimpsed.connect(self._show_glimpse, Qt.ConnectionType.QueuedConnection)
         self.advanced.grew.connect(self._reveal.start)
 
     def table(self) -> "TableState | None":
@@ -106,8 +109,11 @@ class ModelPage(Page):
             self.heading.say(self._title, "Testing again; these are the last results" if self.evaluation else "")
             if not self.evaluation:
                 self.headline.setText("Testing the model on your labels…")
+            # Earlier results that are final say more than new ones that are not.
+            has_final = self.evaluation and not self.evaluation.is_provisional
+            glimpsed = None if has_final else partial(self._glimpsed.emit, stamp)
             self._lane.run(
-                partial(self.session.triage.evaluator.evaluate, table=table),
+                partial(self.session.triage.evaluator.evaluate, table=table, glimpsed=glimpsed),
                 self.show_evaluation,
                 title="Testing the model",
                 failed=self._fail,
@@ -124,6 +130,10 @@ class ModelPage(Page):
         sweep = partial(self.session.triage.evaluator.sweep, table=self.table())
         self._sweeps.replace(sweep, self.advanced.show_sweep, title="Trying other smoothing")
 
+    def _show_glimpse(self, stamp: object, evaluation: Evaluation) -> None:
+        if stamp == self._tested:
+            self.show_evaluation(evaluation)
+
     def _stop(self) -> None:
         self._tested = None
         self._again.show()
@@ -138,7 +148,8 @@ class ModelPage(Page):
     def show_evaluation(self, evaluation: Evaluation) -> None:
         self.evaluation, report = evaluation, evaluation.report
         first, *rest = map(inert, report.findings)
-        self.heading.say(self._title, counted(report.labelled, "label"))
+        still = "These figures are provisional; the full test is running" if evaluation.is_provisional else ""
+        self.heading.say(self._title, counted(report.labelled, "label"), still)
         self.headline.setText(first)
         for text, said in ((self.findings, "\n".join(rest)), (self.notes, inert(" ".join(report.notes)))):
             text.setText(said)
@@ -146,19 +157,22 @@ class ModelPage(Page):
         for card in self.cards:
             card.setVisible(report.figures is not None)
         if report.figures:
-            self._show_figures(report, report.figures)
+            self._show_figures(report, report.figures, evaluation.is_provisional)
         self.clues.show_clues(report.classes, evaluation.clues)
 
-    def _show_figures(self, report: Report, figures: Figures) -> None:
+    def _show_figures(self, report: Report, figures: Figures, is_provisional: bool) -> None:
         self.matrix.show_figures(report, figures)
         self._histogram.show_figures(report, figures)
-        self._curve.show_figures(figures)
         self._reliability.show_figures(report, figures)
         matrix, histogram, curve, reliability = self.cards
         about = f"What {counted(figures.tested, report.noun)} would have been called, had they been new."
         matrix.describe(about, sentences.confusion_lines(report, figures))
         histogram.describe(sentences.histogram_finding(report, figures), sentences.histogram_lines(report, figures))
-        curve.describe(sentences.curve_finding(figures), sentences.curve_lines(figures))
+        if is_provisional:
+            curve.describe("This comes with the full test.", [])
+        else:
+            self._curve.show_figures(figures)
+            curve.describe(sentences.curve_finding(figures), sentences.curve_lines(figures))
         reliability.describe(sentences.reliability_finding(report, figures), sentences.reliability_lines(figures))
 
     def _open_cell(self, row: int, column: int) -> None:

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from engine.bayes.settings import WordEdit
+from engine.features import extract
+from engine.features.words import names_of
 from engine.item import Item
 from engine.verdict import OK, SPAM, Verdict
 from tests.engine.bayes.teaching import Pupil, made_up
@@ -81,8 +83,10 @@ def test_a_pinned_word_pulls_its_way_through_retraining(edit, verdict):
 
 def test_the_strongest_words_are_those_of_each_class():
     pupil = Pupil().teach([Item("cash prize today"), Item("cash today"), Item("agenda today")], [SPAM, SPAM, OK])
-    spam, ok = pupil.model.strongest_words(list(pupil.items.values()), 1)
-    assert [(bar.term, bar.toward_count, bar.against_count) for bar in spam + ok] == [("cash", 2, 0), ("agenda", 0, 1)]
+    keys = np.unique(extract(items := list(pupil.items.values())).keys)
+    names = names_of(keys, items)
+    found = [(names[keys[one.at[0]]], *one.holders.tolist()) for one in pupil.model.strongest_words(keys, 1, 3)]
+    assert found == [("cash", [2, 0]), ("agenda", [1, 0])]
 
 
 def test_categories_are_recognised_and_explained_against_the_runner_up():

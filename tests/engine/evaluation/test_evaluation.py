@@ -1,16 +1,27 @@
 import multiprocessing
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import expit
+from scipy.stats import binomtest
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import RepeatedStratifiedKFold
 
 from engine.bayes.settings import Caution
 from engine.errors import Cancelled
-from engine.evaluation import mail
+from engine.evaluation import metrics, sample
+from engine.evaluation.duplicates import grouped, near_copies
 from engine.evaluation.folds import splits
 from engine.evaluation.measure import evaluate
-from engine.evaluation.own_process import in_own_process
+from engine.evaluation.own_process import own_process
 from engine.evaluation.smoothing import sweep
+from engine.features import extract
+from engine.item import Item
 from engine.progress import Progress
 from engine.tables.file import read_table_file
 from engine.tables.trial import table_trial
@@ -23,7 +34,7 @@ def taught(triage, tmp_path, good, spam):
     open_source(triage, write_mbox(tmp_path / "mail.mbox", good + spam))
     label(triage, range(len(good)), OK)
     label(triage, range(len(good), len(good) + len(spam)), SPAM)
-    return mail.mail_trial(triage._profile, triage._scorer, Progress())
+    return triage.evaluator.mail_trial(Progress())
 
 
 def gibberish(seed, copies=1):
@@ -37,8 +48,8 @@ def table_of(triage, tmp_path, header, rows):
 
 
 def test_the_cells_hold_the_messages_that_the_sentences_count(triage, tmp_path):
-    trial = taught(triage, tmp_path, made_up(30, spam=False) + made_up(1, spam=True, seed=1), made_up(30, spam=True))
-    evaluation = evaluate(trial, Progress())
+    taught(triage, tmp_path, made_up(30, spam=False) + made_up(1, spam=True, seed=1), made_up(30, spam=True))
+    evaluation = triage.evaluator.evaluate(Progress())
     report = evaluation.report
     assert report.findings[0].endswith("of 30 spam would have been caught, and 1 of 31 good messages called Spam.")
     assert evaluation.cells[OK, SPAM].tolist() == [triage.snapshot.catalog.ids[30]]
@@ -76,7 +87,7 @@ def test_too_few_labels_give_no_figures(triage, tmp_path, spamlens):
 
 
 def test_a_large_profile_is_sampled_and_says_so(triage, tmp_path, monkeypatch):
-    monkeypatch.setattr(mail, "MOST_LESSONS", 40)
+    monkeypatch.setattr(sample, "MOST_LESSONS", 40)
     report = evaluate(taught(triage, tmp_path, made_up(30, False), made_up(30, True)), Progress()).report
     assert report.figures.tested == 40
     assert "a random sample of 40 of the 60 labels" in report.notes[-1]
@@ -85,19 +96,70 @@ def test_a_large_profile_is_sampled_and_says_so(triage, tmp_path, monkeypatch):
 def test_the_users_settings_are_what_is_tested(triage, tmp_path):
     usual = taught(triage, tmp_path, made_up(20, False), made_up(20, True))
     triage.steering.configure(caution=Caution.CAUTIOUS, alpha=30)
-    changed = mail.mail_trial(triage._profile, triage._scorer, Progress())
+    changed = triage.evaluator.mail_trial(Progress())
     assert changed.thresholds[1] > usual.thresholds[1]
     split = np.arange(0, 40, 2), np.arange(1, 40, 2)
     reach = [np.abs(trial.predict(*split, trial.alpha).naive).sum() for trial in (usual, changed)]
     assert reach[1] < reach[0] / 2
 
 
+def test_a_sample_whose_labels_are_taken_back_is_drawn_again(triage, tmp_path):
+    taught(triage, tmp_path, made_up(30, False), made_up(30, True))
+    changes = [lambda: (triage.undo(Progress()), label(triage, range(30, 50), SPAM))]
+    progress = Progress(lambda doing, share: doing == "Gathering labels" and changes and changes.pop()())
+    assert triage.evaluator.evaluate(progress).report.figures.tested == 50
+
+
+def test_a_model_that_is_used_again_calls_what_a_fresh_one_would(triage, tmp_path):
+    trial = taught(triage, tmp_path, made_up(30, False) + gibberish(1, 9), made_up(30, True) + gibberish(2, 9))
+    runs, tested = [np.arange(0, 78, step) for step in (2, 26, 6)], np.arange(1, 78, 2)
+    for run, called in zip(runs, trial.calls(runs, tested), strict=True):
+        assert called.tolist() == trial.predict(run, tested, trial.alpha).called.tolist()
+
+
+@pytest.mark.parametrize("length", [12, 400])
+def test_texts_are_copies_if_they_share_most_of_their_words_however_long(length):
+    chance = random.Random(length)
+
+    def words(count):
+        return ["".join(chance.choices("bdfgklmnprst", k=5)) for _ in range(count)]
+
+    texts = [words(length) for _ in range(100)]
+    near = [text[: -length // 20] + words(length // 20) for text in texts]
+    far = [text[: length // 3] + words(length - length // 3) for text in texts]
+    features = extract([Item("", body=" ".join(text)) for text in texts + near + far])
+    first, second, third = grouped(300, near_copies(features)).reshape(3, -1)
+    assert (first == second).mean() >= 0.95
+    assert len({*first, *third}) == 200
+
+
+def test_chains_of_links_make_groups_as_in_scipy():
+    links = np.random.default_rng(0).integers(0, 2000, (2, 1500))
+    theirs = connected_components(coo_array((np.ones(1500), links), shape=(2000, 2000)), directed=False)[1]
+    assert np.unique(grouped(2000, [tuple(links)]), return_inverse=True)[1].tolist() == theirs.tolist()
+
+
+def test_the_measures_and_the_folds_are_those_of_scikit_learn():
+    chance = np.random.default_rng(0)
+    truth = (chance.random(503) < 0.3).astype(int)
+    scores = (chance.normal(size=503) * 2 + 3 * truth - 1).round(1)
+    odds, said = np.column_stack([np.zeros(503), scores]), expit(scores)
+    assert metrics.auc(scores, truth) == pytest.approx(roc_auc_score(truth, scores))
+    assert metrics.log_loss(odds, truth) == pytest.approx(log_loss(truth, said))
+    bins = [(one.happened, one.said) for one in metrics.reliability_bins(said, truth == 1)]
+    assert np.transpose(bins) == pytest.approx(np.array(calibration_curve(truth, said, n_bins=10)))
+    assert metrics.wilson_bound(3, 40) == pytest.approx(binomtest(3, 40).proportion_ci(method="wilson").high)
+    ours = splits(SimpleNamespace(labels=truth, untested=[]), np.arange(503), np.arange(503), repeats=2)
+    theirs = RepeatedStratifiedKFold(n_repeats=2, random_state=0).split(truth, truth)
+    assert [tested.tolist() for _, tested in ours] == [tested.tolist() for _, tested in theirs]
+
+
 def test_cancelling_ends_the_other_process(triage, tmp_path):
     trial = taught(triage, tmp_path, made_up(10, False), made_up(10, True))
     before = multiprocessing.active_children()
     (progress := Progress()).cancel()
-    with pytest.raises(Cancelled):
-        in_own_process(evaluate, trial, progress)
+    with pytest.raises(Cancelled), own_process() as run:
+        run(evaluate, trial, progress)
     assert multiprocessing.active_children() == before
 
 

@@ -1,7 +1,9 @@
 import pytest
 from PySide6.QtWidgets import QTableView
 
+from engine import evaluator
 from engine.bayes.settings import Settings
+from engine.evaluation import sample
 from engine.verdict import OK, SPAM
 from gui.mail.rows import Column
 from tests.gui.driving import click, column, dialog_of, press, settle, text_of
@@ -88,6 +90,24 @@ def test_settings_are_applied_tested_and_restored_with_one_click(taught):
     settle(taught)
     assert taught.session.snapshot.overview.choices.settings == Settings()
     assert page.evaluation.report == before
+
+
+def test_provisional_figures_say_so_until_the_final_ones_replace_them(taught, monkeypatch):
+    monkeypatch.setattr(evaluator, "_WORTH_A_GLIMPSE", 40)
+    monkeypatch.setattr(sample, "GLIMPSE", 30)
+    page, seen = open_page(taught), []
+    page.evaluation, show = None, page.show_evaluation
+
+    def note(evaluation):
+        show(evaluation)
+        seen.append((evaluation.report.figures.tested, page.headline.text() + page.heading.note.text()))
+
+    page.show_evaluation = note
+    for row in (0, 1):
+        label(taught.session.triage, [row], SPAM)
+        settle(taught)
+    said = [(tested, text.lower().count("provisional")) for tested, text in seen]
+    assert said == [(30, 2), (41, 0), (41, 0)]
 
 
 def test_a_cancelled_test_can_be_run_again(taught):
