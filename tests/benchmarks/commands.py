@@ -28,6 +28,7 @@ import openpyxl
 
 from engine.sources.mailboxes.mbox import write_message
 from engine.sources.message.parsing import parse_message
+from tests.benchmarks import outlook_files
 from tests.mail import ROOT
 
 PEER_MESSAGES, PEER_TAUGHT = 30_000, 2000
@@ -138,6 +139,14 @@ def written_formats(bench, count):
         for number, raw in enumerate(raws):
             (folder / place.format(number)).write_bytes(wrap(raw))
         yield name, count, folder / place.partition("/")[0]
+    (folder / "msg").mkdir()
+    outlook = [outlook_files.properties_of(raw, as_rich_text=number % 2) for number, raw in enumerate(raws)]
+    for number, properties in enumerate(outlook):
+        (folder / f"msg/{number}.msg").write_bytes(outlook_files.msg_of(properties))
+    yield ".msg folder", count, folder / "msg"
+    with (folder / "mail.pst").open("wb") as file:
+        outlook_files.write_pst(file, {"Inbox": outlook})
+    yield ".pst", count, folder / "mail.pst"
     chance = random.Random(0)
     yield (
         "mbox of HTML and attachments",
