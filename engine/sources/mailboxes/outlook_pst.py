@@ -1,10 +1,14 @@
 """Outlook's .pst and .ost, through the optional libpff."""
 
+import multiprocessing
+import os
 import re
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, contextmanager
+from functools import partial, reduce
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import SpamLensError
@@ -42,10 +46,13 @@ def recognise(file: File, head: bytes, options: Options) -> "Pst | None":
 class Pst(FileSource):
     def parts(self) -> Iterator[Part]:
         stamp = self.stamp()
-        with _opened(self.file) as root:
-            found = list(_mail_folders(root, (), ()))
-            if not any(_holds_mail(_folder_at(root, route), count) for route, _, count in found):
-                raise SpamLensError(f"{self.name} holds no mail.")
+        with _opened(self.file, stamp) as store:
+            yield from self._parts(store, stamp)
+
+    def _parts(self, store: "_Store", stamp: str) -> Iterator[Part]:
+        found = list(_mail_folders(store.root, (), ()))
+        if not any(_holds_mail(store.folder(route), count) for route, _, count in found):
+            raise SpamLensError(f"{self.name} holds no mail.")
         # Everything a user sees hangs under one folder with a name like "Top of Outlook data file".
         under_one = len({route[:1] for route, _, _ in found}) == 1
         total, done = sum(count for _, _, count in found), 0
@@ -63,17 +70,50 @@ class Pst(FileSource):
         return (None for _ in places)
 
 
-@contextmanager
-def _opened(file: File) -> Iterator[Any]:
-    import pypff
+class _Store:
+    def __init__(self, file: File) -> None:
+        import pypff
 
-    store = pypff.file()
-    with file.open() as stream:
-        store.open_file_object(stream)
-        try:
-            yield store.get_root_folder()
-        finally:
-            store.close()
+        with ExitStack() as closing:
+            store = pypff.file()
+            store.open_file_object(closing.enter_context(file.open()))
+            closing.callback(store.close)
+            self.root = self._folder = store.get_root_folder()
+            self.closing, self.users = closing.pop_all(), 0
+        self._route: Route = ()
+
+    def folder(self, route: Route) -> Any:
+        """The latest is kept, since libpff reads the whole list of a folder's messages to find one."""
+        if route != self._route:
+            self._route, self._folder = (), self.root
+            self._route, self._folder = (
+                route,
+                reduce(lambda folder, index: folder.get_sub_folder(index), route, self.root),
+            )
+        return self._folder
+
+
+_stores: dict[tuple[int, int, Path, str], _Store] = {}
+"""Those that are open, by process and thread: none may be shared."""
+
+
+@contextmanager
+def _opened(file: File, stamp: str) -> Iterator[_Store]:
+    """libpff takes 6 seconds to open a file of 50,000 messages, so all the parts that a thread reads share that.
+
+    It stays open while its parts are being listed, and in a worker until that ends with the reading.
+    """
+    key = os.getpid(), threading.get_ident(), file.path, stamp
+    store = _stores[key] = _stores.get(key) or _Store(file)
+    store.users += 1
+    try:
+        # This says what is wrong with the file if libpff fails.
+        with file.open():
+            yield store
+    finally:
+        store.users -= 1
+        if not (store.users or multiprocessing.parent_process()):
+            _stores.pop(key).closing.close()
 
 
 def _mail_folders(folder: Any, route: Route, names: tuple[str, ...]) -> Iterator[tuple[Route, tuple[str, ...], int]]:
@@ -82,12 +122,6 @@ def _mail_folders(folder: Any, route: Route, names: tuple[str, ...]) -> Iterator
     for index in range(folder.number_of_sub_folders if len(route) < limits.FOLDER_DEPTH else 0):
         inner = folder.get_sub_folder(index)
         yield from _mail_folders(inner, (*route, index), (*names, (inner.name or "").replace("/", "-")))
-
-
-def _folder_at(folder: Any, route: Route) -> Any:
-    for index in route:
-        folder = folder.get_sub_folder(index)
-    return folder
 
 
 def _holds_mail(folder: Any, count: int) -> bool:
@@ -105,8 +139,8 @@ def _entries(file: File, stamp: str, route: Route, indexes: range, folder: Folde
     from engine.sources.message.outlook import ATTACHMENT_NAMES, Attached, parse_properties
 
     entries = []
-    with _opened(file) as root:
-        holder = _folder_at(root, route)
+    with _opened(file, stamp) as store:
+        holder = store.folder(route)
         for index in indexes:
             try:
                 message = holder.get_sub_message(index)

@@ -3,6 +3,7 @@
 import io
 import re
 import struct
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import olefile
@@ -19,6 +20,17 @@ _HEADER, _INNER_HEADER = 32, 24
 _ATTACHED_DATA, _ATTACHED_MESSAGE = 0x3701, "__SUBSTG1.0_3701000D"
 _ATTACHED_DEPTH = 10
 _STREAM = re.compile(r"__substg1\.0_([0-9A-F]{4})([0-9A-F]{4})", re.IGNORECASE)
+
+
+class _Stream:
+    """A property that is read when it is asked for. A message has about a hundred, and a dozen are wanted."""
+
+    def __init__(self, kind: int, container: olefile.OleFileIO, path: list[str]) -> None:
+        self.type, self._container, self._path = kind, container, path
+
+    @cached_property
+    def data(self) -> bytes:
+        return bytes(self._container.openstream(self._path).read())
 
 
 def is_msg(file: File) -> bool:
@@ -53,8 +65,10 @@ def _message(container: olefile.OleFileIO, paths: list[list[str]], depth: int) -
     fixed = container.openstream([*paths[0][:depth], _FIXED_SIZE]).read()[_INNER_HEADER if depth else _HEADER :]
     records = struct.iter_unpack("<HH4x8s", fixed[: len(fixed) // 16 * 16])
     # For text and bytes, this table holds only the size; the value is in a stream of its own.
-    values = {key: Value(kind, data) for kind, key, data in records if kind not in (0x1E, 0x1F, 0x102)}
-    attachments: dict[str, dict[int, Value]] = {}
+    values: dict[int, Value | _Stream] = {
+        key: Value(kind, data) for kind, key, data in records if kind not in (0x1E, 0x1F, 0x102)
+    }
+    attachments: dict[str, dict[int, _Stream]] = {}
     inner: dict[str, list[list[str]]] = {}
     for path in paths:
         folders = path[depth:-1]
@@ -65,9 +79,9 @@ def _message(container: olefile.OleFileIO, paths: list[list[str]], depth: int) -
         elif match := _STREAM.fullmatch(path[-1]):
             key, kind = int(match[1], 16), int(match[2], 16)
             if not folders:
-                values[key] = Value(kind, container.openstream(path).read())
+                values[key] = _Stream(kind, container, path)
             elif key in (*ATTACHMENT_NAMES, _ATTACHED_DATA):
-                attachments.setdefault(folders[0], {})[key] = Value(kind, container.openstream(path).read())
+                attachments.setdefault(folders[0], {})[key] = _Stream(kind, container, path)
     names, attached = [], []
     for folder, properties in zip(attachments, map(Properties, attachments.values()), strict=True):
         # An OLE object lies in the same place as a message, and has no table of properties.

@@ -1,12 +1,14 @@
 """Outlook's MAPI properties, which .msg, .pst and winmail.dat all hold."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple, Protocol
 
 from engine.sources import limits
 from engine.sources.message.content import LONG_TEXT, Text
 from engine.sources.message.damaged import decode_text
-from engine.sources.message.rtf import read_rtf
+from engine.sources.message.rtf import depends_on_font, read_rtf
 
 UNICODE, BYTES = 0x001F, 0x0102
 ATTACHMENT_NAMES = (0x3707, 0x3704)
@@ -27,23 +29,34 @@ _CODE_PAGES = _FORMER_CODE_PAGES | {
 _LOCALE_CHARSETS = {0x0404: "cp950", 0x0C04: "cp950", 0x0804: "cp936", 0x0411: "cp932", 0x0412: "cp949"}
 
 
+class Property(Protocol):
+    @property
+    def type(self) -> int: ...
+
+    @property
+    def data(self) -> bytes: ...
+
+
 class Value(NamedTuple):
     type: int
     data: bytes
 
 
 class Properties:
-    def __init__(self, values: Mapping[int, Value], is_former: bool = False) -> None:
+    def __init__(self, values: Mapping[int, Property], is_former: bool = False) -> None:
         self._values, self._is_former = values, is_former
         self._charset = self._code_page(MESSAGE_CODE_PAGE) or _LOCALE_CHARSETS.get(self.number(_LOCALE), "")
 
     def former(self) -> "Properties | None":
         """As the former reading takes them, if that may differ: it knows fewer code pages, and no font's."""
         pages = {self.number(MESSAGE_CODE_PAGE), self.number(_INTERNET_CODE_PAGE)}
-        is_same = pages.isdisjoint(_CODE_PAGES.keys() - _FORMER_CODE_PAGES.keys())
-        if is_same and (self.data(_HTML) or not self.data(_RTF)):
-            return None
-        return Properties(self._values, is_former=True)
+        earlier = Properties(self._values, is_former=True)
+        if not pages.isdisjoint(_CODE_PAGES.keys() - _FORMER_CODE_PAGES.keys()):
+            return earlier
+        with suppress(ValueError):
+            if not self.data(_HTML) and depends_on_font(self.data(_RTF)) and earlier.body() != self.body():
+                return earlier
+        return None
 
     def _code_page(self, key: int) -> str:
         number = self.number(key)
@@ -70,6 +83,10 @@ class Properties:
 
     def body(self) -> tuple[Text, str]:
         """The text that Outlook shows, and why it is not whole."""
+        return self._body
+
+    @cached_property
+    def _body(self) -> tuple[Text, str]:
         if html := self.text(_HTML):
             return Text(html, is_html=True), self._cut(_HTML)
         plain = self.text(PLAIN)

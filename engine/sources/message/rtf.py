@@ -1,6 +1,9 @@
 """Outlook's compressed rich text ([MS-OXRTFCP]) as plain text, or as the HTML that it wraps ([MS-OXRTFEX])."""
 
 import re
+from functools import lru_cache
+
+import numpy as np
 
 from engine.sources import limits
 from engine.sources.message.damaged import decode_text
@@ -11,7 +14,14 @@ _PRESET = (
     rb"SymbolArialTimes New RomanCourier{\colortbl\red0\green0\blue0" b"\r\n" rb"\par \pard\plain\f0\fs20\b\i\u\tab\tx"
 )  # fmt: skip
 _WINDOW = 4096
-_TOKEN = re.compile(rb"\\([a-zA-Z]+)(-?\d{1,9})? ?|\\'([0-9a-fA-F]{2})|\\(.)|([{}])|([^\\{}\r\n]+)", re.DOTALL)
+_BRACE, _BACKSLASH = b"{\\"
+# A wrapped tag comes first, though the other patterns would read it too: as one token it takes a fifth of the time.
+_TOKEN = re.compile(
+    rb"\{\\\*\\htmltag\d{1,9} [^\\{}\r\n]*\}|[{}]|[^\\{}\r\n]+|\\(?:[a-zA-Z]+(?:-?\d{1,9})? ?|'[0-9a-fA-F]{2}|.)",
+    re.DOTALL,
+)
+_CONTROL_WORD = re.compile(rb"\\([a-zA-Z]+)(-?\d+)?")
+_BEYOND_ASCII = re.compile(rb"\\'(?:[89a-fA-F]|1[bB])")
 _FONT = re.compile(rb"\\f(\d{1,9})[^;{}]{0,80}?\\fcharset(\d{1,3})")
 _FONT_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255, 178: 1256,
                186: 1257, 204: 1251, 222: 874, 238: 1250}  # fmt: skip
@@ -36,27 +46,46 @@ def read_rtf(packed: bytes, by_font: bool = True) -> tuple[str, bool, bool]:
     )
 
 
+def depends_on_font(packed: bytes) -> bool:
+    """Whether `by_font` may change what is read. Raises ValueError for damaged data."""
+    rtf = _unpack(packed)
+    return bool(_font_charsets(rtf) and (not rtf.isascii() or b"\x1b" in rtf or _BEYOND_ASCII.search(rtf)))
+
+
+@lru_cache(maxsize=1)
 def _unpack(packed: bytes) -> bytes:
     kind, data = packed[8:12], packed[16:]
     if kind == b"MELA":
         return data[: limits.TEXT_BYTES]
     if kind != b"LZFu":
         raise ValueError("not compressed RTF")
-    out, at = bytearray(_PRESET), 0
-    while at < len(data) and len(out) < limits.TEXT_BYTES:
-        flags, at = data[at], at + 1
-        for bit in range(8):
-            if not flags >> bit & 1:
-                out += data[at : at + 1]
-                at += 1
-                continue
-            offset, length = divmod(int.from_bytes(data[at : at + 2]), 16)
-            at += 2
-            back = (len(out) - offset) % _WINDOW
-            if not back or back > len(out):
-                return bytes(out[len(_PRESET) :])
-            out += (out[-back:][: length + 2] * (17 // back + 1))[: length + 2]
-    return bytes(out[len(_PRESET) :])
+    # A byte of flags comes before each eight tokens, which are a byte as it is or two that refer to earlier ones.
+    firsts, at = [], 0
+    for _ in range(limits.TEXT_BYTES // 8):
+        if at >= len(data):
+            break
+        firsts.append(at)
+        at += 9 + data[at].bit_count()
+    source, end = np.frombuffer(_PRESET + data[:at].ljust(at + 1, b"\0"), np.uint8), len(_PRESET) + len(data)
+    is_reference = np.unpackbits(source[len(_PRESET) :][firsts], bitorder="little").view(np.bool_)
+    places = np.cumsum(is_reference + np.int8(1), dtype=np.int32) - is_reference + len(_PRESET)
+    places += np.arange(len(places), dtype=np.int32) // 8
+    references = source[places].astype(np.int32)
+    references = np.where(places + 1 < end, references << 8 | source[places + 1], references)
+    sizes = np.where(is_reference, (references & 15) + 2, places < end)
+    starts = np.cumsum(sizes, dtype=np.int32) - sizes + len(_PRESET)
+    backs = (starts - (references >> 4)) % _WINDOW * is_reference
+    is_end = (is_reference & ((backs == 0) | (backs > starts))) | np.repeat(starts[::8] >= limits.TEXT_BYTES, 8)
+    count = int(np.append(is_end, True).argmax())
+    # Each byte points at the one that it copies. Following all the pointers at once halves their chains each time.
+    origins = np.arange(len(_PRESET) + sizes[:count].sum())
+    origins[len(_PRESET) :] -= np.repeat(backs[:count], sizes[:count])
+    while not np.array_equal(origins, further := origins.take(origins)):
+        origins = further
+    written = np.empty(len(origins), np.uint8)
+    literals = np.flatnonzero(sizes[:count] == 1)
+    written[: len(_PRESET)], written[starts[literals]] = source[: len(_PRESET)], source[places[literals]]
+    return written.take(origins[len(_PRESET) :]).tobytes()
 
 
 def _font_charsets(rtf: bytes) -> dict[bytes, str]:
@@ -74,35 +103,51 @@ def _text_of(rtf: bytes, is_html: bool, fonts: dict[bytes, str]) -> str:
     groups: list[tuple[bool, bool, int, str]] = []
     skipped = rtf_only = starred = False
     substitutes, to_skip = 1, 0
-    for token in _TOKEN.finditer(rtf):
-        word, number, hexadecimal, symbol, brace, text = token.groups(b"")
-        character = _CHARACTERS.get(word or symbol, "")
-        if brace == b"{":
+    for token in _TOKEN.findall(rtf):
+        data, character, is_heard = b"", "", not (skipped or rtf_only)
+        if token == b"{":
             groups.append((skipped, rtf_only, substitutes, charset))
-        elif brace and groups:
+        elif token == b"}" and groups:
             skipped, rtf_only, substitutes, charset = groups.pop()
-        elif word in _NOT_TEXT or (starred and not (is_html and word == b"htmltag")):
-            skipped = True
-        elif word == b"htmlrtf":
-            rtf_only = number != b"0"
-        elif word in (b"f", b"plain"):
-            charset = fonts.get(number, usual) if word == b"f" else plain
-        elif word == b"uc":
-            substitutes = max(int(number or 1), 0)
-        elif word == b"u" and number:
-            character, to_skip = chr(int(number) % 0x10000), substitutes
-        starred = symbol == b"*"
-        data = bytes.fromhex(hexadecimal.decode()) or text or (symbol if symbol in (b"\\", b"{", b"}") else b"")
-        if data:
+        elif token[0] == _BRACE:
+            data, is_heard = token.partition(b" ")[2][:-1], is_heard and is_html
+        else:
+            word, number, data, character = (
+                _control(token) if token[0] == _BACKSLASH else (b"", b"", token.strip(b"}"), "")
+            )
+            if word in _NOT_TEXT or (starred and not (is_html and word == b"htmltag")):
+                skipped, is_heard = True, False
+            elif word == b"htmlrtf":
+                rtf_only = number != b"0"
+            elif word == b"f":
+                charset = fonts.get(number, usual)
+            elif word == b"plain":
+                charset = plain
+            elif word == b"uc":
+                substitutes = max(int(number or 1), 0)
+            elif word == b"u" and number:
+                character, to_skip = chr(int(number) % 0x10000), substitutes
+        starred = token == b"\\*"
+        if to_skip and data:
             data, to_skip = data[to_skip:], max(to_skip - len(data), 0)
-        if not (skipped or rtf_only):
-            if data and charset != pending_charset:
+        if is_heard and data:
+            if charset != pending_charset:
                 pieces.append(decode_text(bytes(pending), pending_charset))
                 pending, pending_charset = bytearray(), charset
             pending += data
-            if character:
-                pieces += (decode_text(bytes(pending), pending_charset), character)
-                pending.clear()
+        elif is_heard and character:
+            pieces += (decode_text(bytes(pending), pending_charset) if pending else "", character)
+            pending.clear()
     pieces.append(decode_text(bytes(pending), pending_charset))
     # Characters beyond the first plane come as two \u words.
     return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+@lru_cache(maxsize=1 << 12)
+def _control(token: bytes) -> tuple[bytes, bytes, bytes, str]:
+    """Its word and number, and the bytes or the character that it stands for."""
+    if found := _CONTROL_WORD.match(token):
+        return found[1], found[2] or b"", b"", _CHARACTERS.get(found[1], "")
+    if len(token) == 4:
+        return b"", b"", bytes.fromhex(token[2:].decode()), ""
+    return b"", b"", token[1:] if token[1:] in b"\\{}" else b"", _CHARACTERS.get(token[1:], "")

@@ -8,12 +8,14 @@ import pytest
 from engine.errors import SpamLensError
 from engine.item import Item
 from engine.sources import limits
+from engine.sources.formats import open_source
 from engine.sources.mailboxes import outlook_pst
 from engine.sources.message import outlook_msg
 from engine.sources.message.outlook import Properties, Value, parse_properties
 from engine.sources.message.parsing import parse_message
 from engine.sources.message.rtf import read_rtf
-from engine.sources.source import Mark, Role
+from engine.sources.source import Mark, Options, Role
+from tests.benchmarks.outlook_files import msg_of, properties_of, write_pst
 from tests.engine.sources.reading import entries, filed, message, originals, save
 
 SUBJECT, HEADERS, BODY, RTF, HTML, SENDER_NAME, SENDER, SENT, CLASS = (
@@ -151,6 +153,27 @@ def pst(tmp_path, monkeypatch):
 
 def test_a_pst_gives_its_mail_in_folders_and_no_contacts(pst):
     assert filed(pst) == [("Re: Lunch", ("Posteingang", Role.INBOX)), ("Prize", ("Junk-E-Mail", Role.JUNK))]
+
+
+def test_a_large_pst_is_opened_once_for_all_its_parts_and_closed_after_them(tmp_path, monkeypatch):
+    pypff, opened = pytest.importorskip("pypff"), []
+    monkeypatch.setattr(pypff, "file", lambda make=pypff.file: opened.append(make()) or opened[-1])
+    mail = [properties_of(message(f"Note {number}"), False) for number in range(700)]
+    with (tmp_path / "mail.pst").open("wb") as file:
+        write_pst(file, {"Inbox": mail[:650], "Junk Email": mail[650:]})
+    expected = [(f"Note {n}", ("Inbox", Role.INBOX) if n < 650 else ("Junk Email", Role.JUNK)) for n in range(700)]
+    assert filed(tmp_path / "mail.pst") == expected
+    assert len(opened) == 1
+    next(open_source(tmp_path / "mail.pst", Options()).parts()).read()
+    assert not outlook_pst._stores
+
+
+def test_html_in_compressed_rich_text_is_the_same_item_as_the_html(tmp_path):
+    html = "".join(f"<p class={{x}}>Line {n} of the caf\xe9's {'=' * n} menu</p>\n" for n in range(300))
+    raw = message("Menu", html, "Content-Type: text/html\n")
+    rich, plain = (entries(save(tmp_path / f"{n}.msg", msg_of(properties_of(raw, n)))) for n in (1, 0))
+    assert rich[0].item == plain[0].item
+    assert "Line 150 of the café's" in rich[0].whole_text
 
 
 def test_a_pst_without_the_extra_says_what_to_install(pst, monkeypatch):
