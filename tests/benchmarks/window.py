@@ -54,6 +54,7 @@ TARGETS = {
     "Undo that": 3000,
     "Add a rule": 300,
     "Export": None,
+    "Model page, first figures": None,
     "Model page": None,
     "Clean up preview": None,
     "Quit": 500,

@@ -172,7 +172,9 @@ def known_source():
     figures["Add a rule"] = timed(add_rule, is_rescored)
     figures["export starts at"] = time.time()
     figures["Export"] = timed(export, lambda: is_idle("verbs"))
-    figures["Model page"] = timed(lambda: window.pages.sidebar.go("model"), has_no_job_but_chores)
+    figures["Model page, first figures"], figures["Model page"] = timed(
+        lambda: window.pages.sidebar.go("model"), lambda: window.pages.current.evaluation, has_no_job_but_chores
+    )
     timed(lambda: window.pages.sidebar.go("all"), is_listed)
     figures["Clean up preview"] = timed(lambda: press("Ctrl+K"), has_no_job_but_chores)
     app.activeModalWidget().reject()
