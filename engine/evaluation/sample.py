@@ -81,7 +81,7 @@ class Sample:
         ]
 
     def _features(self, lessons: Lessons) -> Features:
-        """From the model's rows, which are at hand or in the cache, in a tenth of the time that the text would take."""
+        """From the model's rows, which are at hand or in the cache, so that no text need be read."""
         parts = []
         for first in range(0, max(len(lessons), 1), _ROWS_AT_ONCE):
             self._progress.reach("Gathering labels", first / max(len(lessons), 1))
