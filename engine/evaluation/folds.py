@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from engine.evaluation.trial import Positions, Trial
+from engine.evaluation.trial import FOLDS, Positions, Trial
 from engine.wording import quoted
-
-FOLDS = 5
 
 Split = tuple[Positions, Positions]
 
@@ -18,8 +16,8 @@ def splits(trial: Trial, groups: Positions, among: Positions, repeats: int = 1) 
         folds, dealt = np.empty(len(labels), np.intp), 0
         for label in dict.fromkeys(labels.tolist()):
             members = np.flatnonzero(labels == label)
-            folds[members] = chance.permutation(np.sort(np.arange(dealt, dealt := dealt + len(members)) % FOLDS))
-        tested += [folds[group] == fold for fold in range(FOLDS)]
+            folds[members] = chance.permutation(np.sort(np.arange(dealt, dealt := dealt + len(members)) % trial.folds))
+        tested += [folds[group] == fold for fold in range(trial.folds)]
     return [(among[~is_tested], np.setdiff1d(among[is_tested], trial.untested)) for is_tested in tested]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.evaluation import metrics
-from engine.evaluation.folds import FOLDS, Split, some, splits, too_few
+from engine.evaluation.folds import Split, some, splits, too_few
 from engine.evaluation.metrics import Floats
 from engine.evaluation.report import CurvePoint, Evaluation, Figures, Histogram, Reliability, Report
 from engine.evaluation.trial import Positions, Prediction, Trial
@@ -44,7 +44,8 @@ def evaluate(trial: Trial, progress: Progress) -> Evaluation:
     # Two folds at once would take twice the memory, and teaching one already uses both cores for much of the time.
     with ThreadPoolExecutor(1) as pool:
         turns = [
-            pool.submit(_turn, trial, folds[turn % len(folds)], sizes, turn) for turn in range(FOLDS * bool(sizes))
+            pool.submit(_turn, trial, folds[turn % len(folds)], sizes, turn)
+            for turn in range(trial.folds * bool(sizes))
         ]
         try:
             for fold in folds:
@@ -147,7 +148,8 @@ def _method(trial: Trial) -> list[str]:
     if len(held_back):
         notes = [f"Tested on {counted(len(held_back), noun)} held back from the model."]
     else:
-        notes = [f"Each {noun} was scored by a model taught the other four fifths of the labels, without its copies."]
+        rest = {3: "two thirds", 5: "four fifths"}[trial.folds]
+        notes = [f"Each {noun} was scored by a model taught the other {rest} of the labels, without its copies."]
     used = len(trial.labels) - len(held_back)
     if trial.is_provisional:
         notes.append(f"This first look used only {used:,} of the {trial.labelled:,} labels; more usually do better.")

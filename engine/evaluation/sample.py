@@ -11,7 +11,7 @@ from engine.bayes.settings import DEFAULT_ALPHA
 from engine.catalog.likeness import likeness_keys
 from engine.evaluation.mail import MailTrial
 from engine.evaluation.report import Clue
-from engine.evaluation.trial import Positions, sample
+from engine.evaluation.trial import FOLDS, Positions, sample
 from engine.features import Features
 from engine.features.words import names_of
 from engine.item import Item, Likeness
@@ -25,6 +25,8 @@ from engine.verdict import OK, SPAM
 MOST_LESSONS = 10_000
 GLIMPSE, _GLIMPSE_BUNDLES = 600, 60
 """The labels behind provisional figures, and how many bundles they come from: reading a bundle is the cost."""
+_FOLDS_OF_A_SAMPLE = 3
+"""They test as many labels as five folds do, in half the time, with models that are taught a sixth fewer."""
 _CLUES = 3000
 _ROWS_AT_ONCE, _BUNDLES_AT_ONCE = 500, 20
 
@@ -53,6 +55,7 @@ class Sample:
             untested=np.flatnonzero(lessons["set_aside"] & (lessons["doubt"] > 0)),
             alpha=choices.settings.alpha or DEFAULT_ALPHA,
             thresholds=choices.settings.caution.thresholds,
+            folds=FOLDS if len(lessons) == len(everything) else _FOLDS_OF_A_SAMPLE,
             is_provisional=is_glimpse,
             lessons=lessons,
             features=features,

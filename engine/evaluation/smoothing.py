@@ -1,12 +1,14 @@
 """Tries other amounts of smoothing, and tells a real gain from noise."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.stats import t
 
-from engine.evaluation.folds import FOLDS, some, splits, too_few
+from engine.evaluation.folds import some, splits, too_few
 from engine.evaluation.metrics import log_loss
 from engine.evaluation.report import Sweep, SweepPoint
-from engine.evaluation.trial import Trial
+from engine.evaluation.trial import FOLDS, Trial
 from engine.progress import Progress
 
 _ALPHAS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
@@ -19,6 +21,7 @@ _WORTHWHILE = 0.001
 def sweep(trial: Trial, progress: Progress) -> Sweep:
     if not trial.uses_alpha():
         return Sweep([], trial.alpha, None, "Smoothing changes nothing here: it applies to categories and words only.")
+    trial = replace(trial, folds=FOLDS)
     groups = trial.groups()
     among = some(trial, np.setdiff1d(np.arange(len(trial.labels)), trial.held_back), _MOST_ITEMS, 0)
     if problem := too_few(trial, groups, among):

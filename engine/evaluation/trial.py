@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 Positions = NDArray[np.intp]
 
+FOLDS = 5
+
 
 class Prediction(NamedTuple):
     called: Positions
@@ -38,6 +40,7 @@ class Trial(ABC):
     untested: Positions = field(default_factory=lambda: np.empty(0, np.intp))
     """Items that only ever teach, because their labels are in doubt."""
     notes: list[str] = field(default_factory=list)
+    folds: int = FOLDS
     is_provisional: bool = False
     """A small sample, for figures to show until the full test is done."""
 

@@ -88,9 +88,12 @@ def test_too_few_labels_give_no_figures(triage, tmp_path, spamlens):
 
 def test_a_large_profile_is_sampled_and_says_so(triage, tmp_path, monkeypatch):
     monkeypatch.setattr(sample, "MOST_LESSONS", 40)
+    triage.evaluator.in_own_process = False
     report = evaluate(taught(triage, tmp_path, made_up(30, False), made_up(30, True)), Progress()).report
     assert report.figures.tested == 40
     assert "a random sample of 40 of the 60 labels" in report.notes[-1]
+    assert ("two thirds" in report.notes[-2], report.figures.curve[-1].labels) == (True, 27)
+    assert triage.evaluator.try_cautions(Progress())[Caution.BALANCED].tolist() == report.figures.confusion
 
 
 def test_the_users_settings_are_what_is_tested(triage, tmp_path):
@@ -149,7 +152,7 @@ def test_the_measures_and_the_folds_are_those_of_scikit_learn():
     bins = [(one.happened, one.said) for one in metrics.reliability_bins(said, truth == 1)]
     assert np.transpose(bins) == pytest.approx(np.array(calibration_curve(truth, said, n_bins=10)))
     assert metrics.wilson_bound(3, 40) == pytest.approx(binomtest(3, 40).proportion_ci(method="wilson").high)
-    ours = splits(SimpleNamespace(labels=truth, untested=[]), np.arange(503), np.arange(503), repeats=2)
+    ours = splits(SimpleNamespace(labels=truth, untested=[], folds=5), np.arange(503), np.arange(503), repeats=2)
     theirs = RepeatedStratifiedKFold(n_repeats=2, random_state=0).split(truth, truth)
     assert [tested.tolist() for _, tested in ours] == [tested.tolist() for _, tested in theirs]
 
