@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from engine.bayes.lesson import Lessons
 from engine.bayes.model import Model
-from engine.bayes.rows import Rows
+from engine.bayes.rows import Floats, Rows
 from engine.bayes.settings import Caution
 from engine.evaluation.duplicates import equal, grouped, near_copies
 from engine.evaluation.folds import splits, too_few
-from engine.evaluation.trial import Positions, Prediction, Trial
+from engine.evaluation.trial import Outcome, Positions, Prediction, Run, Trial
 from engine.features import Features
 from engine.features.keys import Keys
 from engine.progress import Progress
@@ -46,21 +46,19 @@ class MailTrial(Trial):
         return grouped(len(self.labels), [*near_copies(self.features), equal(self.subjects[lines], lines)])
 
     def predict(self, taught: Positions, tested: Positions, alpha: float) -> Prediction:
-        model = self._fresh(alpha)
-        self._teach(model, model.bind(self.features.take(taught)), taught)
+        model = Model(self.starter)
+        self._teach(model, model.bind(self.features.take(taught)), Run(taught, alpha))
         unseen = model.bind(self.features.take(tested))
-        judged = model.judge(unseen)
-        odds = model.naive(unseen), judged.log_odds
-        naive, calibrated = (np.column_stack([np.zeros(len(tested)), some]) for some in odds)
-        return Prediction(judged.verdict.astype(np.intp), naive, calibrated)
+        called, calibrated = _outcome(model, unseen)
+        return Prediction(called, _by_class(model.naive(unseen)), calibrated)
 
-    def calls(self, runs: Sequence[Positions], tested: Positions) -> Iterator[Positions]:
+    def outcomes(self, runs: Sequence[Run], tested: Positions) -> Iterator[Outcome]:
         """One model serves them all, since taking lessons away leaves it exactly as it was."""
-        model, every = self._fresh(self.alpha), np.unique(np.concatenate(runs))
+        model, every = Model(self.starter), np.unique(np.concatenate([run.taught for run in runs]))
         rows, unseen = model.bind(self.features.take(every)), model.bind(self.features.take(tested))
-        for taught in runs:
-            lessons = self._teach(model, some := rows.take(np.searchsorted(every, taught)), taught)
-            yield model.judge(unseen).verdict.astype(np.intp)
+        for run in runs:
+            lessons = self._teach(model, some := rows.take(np.searchsorted(every, run.taught)), run)
+            yield _outcome(model, unseen)
             model.remove(some, lessons)
 
     def by_caution(self, progress: Progress) -> dict[Caution, NDArray[np.int64]]:
@@ -69,22 +67,18 @@ class MailTrial(Trial):
         found = {caution: np.zeros((2, len(Verdict)), np.int64) for caution in Caution}
         for taught, tested in [] if too_few(self, groups, everything) else splits(self, groups, everything):
             progress.check()
-            model = self._fresh(self.alpha)
-            self._teach(model, model.bind(self.features.take(taught)), taught)
+            model = Model(self.starter)
+            self._teach(model, model.bind(self.features.take(taught)), Run(taught, self.alpha))
             unseen = model.bind(self.features.take(tested))
             for caution, confusion in found.items():
                 model.configure(msgspec.structs.replace(self.choices.settings, caution=caution), self.choices.words)
                 np.add.at(confusion, (self.labels[tested], model.judge(unseen).verdict), 1)
         return found
 
-    def _fresh(self, alpha: float) -> Model:
-        model = Model(self.starter)
-        model.configure(msgspec.structs.replace(self.choices.settings, alpha=alpha), self.choices.words)
-        return model
-
-    def _teach(self, model: Model, rows: Rows, taught: Positions) -> Lessons:
+    def _teach(self, model: Model, rows: Rows, run: Run) -> Lessons:
+        model.configure(msgspec.structs.replace(self.choices.settings, alpha=run.alpha), self.choices.words)
         # What the real model made of these lessons depends on the tested ones, so this model starts from the labels.
-        lessons = pick(self.lessons, taught)
+        lessons = pick(self.lessons, run.taught)
         lessons["set_aside"] = lessons["doubt"] = lessons["weight"] = lessons["category_weight"] = lessons["margin"] = 0
         model.settle(lessons[:0])
         lessons = model.weigh(rows, lessons, lessons[:0], lambda: rows.take(slice(0, 0)), Progress())
@@ -115,3 +109,12 @@ class MailTrial(Trial):
                 " misfiled, so the model may be right."
             )
         return findings
+
+
+def _outcome(model: Model, rows: Rows) -> Outcome:
+    judged = model.judge(rows)
+    return Outcome(judged.verdict.astype(np.intp), _by_class(judged.log_odds))
+
+
+def _by_class(log_odds: Floats) -> Floats:
+    return np.column_stack([np.zeros(len(log_odds)), log_odds])

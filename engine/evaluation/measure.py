@@ -10,7 +10,7 @@ from engine.evaluation import metrics
 from engine.evaluation.folds import Split, some, splits, too_few
 from engine.evaluation.metrics import Floats
 from engine.evaluation.report import CurvePoint, Evaluation, Figures, Histogram, Reliability, Report
-from engine.evaluation.trial import Positions, Prediction, Trial
+from engine.evaluation.trial import Positions, Prediction, Run, Trial
 from engine.progress import Progress
 from engine.wording import counted, quoted
 
@@ -106,8 +106,8 @@ def _curve_sizes(trial: Trial, most: int) -> list[int]:
 def _turn(trial: Trial, fold: Split, sizes: list[int], turn: int) -> list[_Shares]:
     """How models do that are taught so many of a fold's labels."""
     tested = some(trial, fold[1], _CURVE_TESTS, turn)
-    runs = [some(trial, fold[0], size, turn) for size in sizes]
-    return [_shares(trial, called, tested) for called in trial.calls(runs, tested)]
+    runs = [Run(some(trial, fold[0], size, turn), trial.alpha) for size in sizes]
+    return [_shares(trial, called, tested) for called, _ in trial.outcomes(runs, tested)]
 
 
 def _shares(trial: Trial, called: Positions, tested: Positions) -> _Shares:

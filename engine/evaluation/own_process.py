@@ -19,7 +19,7 @@ _Result = TypeVar("_Result")
 
 
 def sweep(trial: Trial, progress: Progress) -> Sweep:
-    """It loads SciPy's statistics only in the process that runs it."""
+    """It loads SciPy only in the process that runs it."""
     from engine.evaluation import smoothing
 
     return smoothing.sweep(trial, progress)

@@ -1,14 +1,15 @@
 """Tries other amounts of smoothing, and tells a real gain from noise."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import t
+from scipy.special import stdtrit
 
-from engine.evaluation.folds import some, splits, too_few
+from engine.evaluation.folds import Split, some, splits, too_few
 from engine.evaluation.metrics import log_loss
 from engine.evaluation.report import Sweep, SweepPoint
-from engine.evaluation.trial import FOLDS, Trial
+from engine.evaluation.trial import FOLDS, Run, Trial
 from engine.progress import Progress
 
 _ALPHAS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
@@ -29,15 +30,24 @@ def sweep(trial: Trial, progress: Progress) -> Sweep:
     folds = splits(trial, groups, among, _REPEATS)
     alphas = sorted({*_ALPHAS, trial.alpha})
     losses = np.zeros((len(alphas), len(folds)))
-    for done, (fold, alpha) in enumerate(np.ndindex(len(folds), len(alphas))):
-        progress.reach("Trying other smoothing", done / losses.size)
-        taught, tested = folds[fold]
-        losses[alpha, fold] = log_loss(trial.predict(taught, tested, alphas[alpha]).calibrated, trial.labels[tested])
+
+    def try_all(fold: Split) -> list[float]:
+        taught, tested = fold
+        outcomes = trial.outcomes([Run(taught, alpha) for alpha in alphas], tested)
+        return [log_loss(outcome.calibrated, trial.labels[tested]) for outcome in outcomes]
+
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            for fold, found in enumerate(pool.map(try_all, folds)):
+                losses[:, fold] = found
+                progress.reach("Trying other smoothing", (fold + 1) / len(folds))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def beats(one: int, other: int) -> bool:
         # Folds share what they were taught, so their spread understates the noise (Nadeau and Bengio, 2003).
         gains = losses[other] - losses[one]
-        noise = gains.std(ddof=1) * np.sqrt(1 / len(folds) + 1 / (FOLDS - 1)) * t.ppf(0.975, len(folds) - 1)
+        noise = gains.std(ddof=1) * np.sqrt(1 / len(folds) + 1 / (FOLDS - 1)) * stdtrit(len(folds) - 1, 0.975)
         return bool(gains.mean() > max(noise, _WORTHWHILE))
 
     means = losses.mean(axis=1)

@@ -21,6 +21,20 @@ class Prediction(NamedTuple):
     calibrated: NDArray[np.float64]
 
 
+class Run(NamedTuple):
+    """How a model is made."""
+
+    taught: Positions
+    alpha: float
+
+
+class Outcome(NamedTuple):
+    """A prediction without the raw figures."""
+
+    called: Positions
+    calibrated: NDArray[np.float64]
+
+
 @dataclass(kw_only=True)
 class Trial(ABC):
     """Labelled items, and a way to teach a fresh model some of them. It pickles, so it can run in another process."""
@@ -55,9 +69,11 @@ class Trial(ABC):
     def findings(self, confusion: NDArray[np.int64], wrong: Positions) -> list[str]:
         """The result in plain sentences."""
 
-    def calls(self, runs: Sequence[Positions], tested: Positions) -> Iterator[Positions]:
-        """What the tested items are called by a model that is taught each of these in turn."""
-        return (self.predict(taught, tested, self.alpha).called for taught in runs)
+    def outcomes(self, runs: Sequence[Run], tested: Positions) -> Iterator[Outcome]:
+        """What several models make of the same items."""
+        for taught, alpha in runs:
+            made = self.predict(taught, tested, alpha)
+            yield Outcome(made.called, made.calibrated)
 
     def uses_alpha(self) -> bool:
         return True

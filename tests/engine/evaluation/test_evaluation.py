@@ -20,6 +20,7 @@ from engine.evaluation.folds import splits
 from engine.evaluation.measure import evaluate
 from engine.evaluation.own_process import own_process
 from engine.evaluation.smoothing import sweep
+from engine.evaluation.trial import Run
 from engine.features import extract
 from engine.item import Item
 from engine.progress import Progress
@@ -115,9 +116,9 @@ def test_a_sample_whose_labels_are_taken_back_is_drawn_again(triage, tmp_path):
 
 def test_a_model_that_is_used_again_calls_what_a_fresh_one_would(triage, tmp_path):
     trial = taught(triage, tmp_path, made_up(30, False) + gibberish(1, 9), made_up(30, True) + gibberish(2, 9))
-    runs, tested = [np.arange(0, 78, step) for step in (2, 26, 6)], np.arange(1, 78, 2)
-    for run, called in zip(runs, trial.calls(runs, tested), strict=True):
-        assert called.tolist() == trial.predict(run, tested, trial.alpha).called.tolist()
+    runs = [Run(np.arange(0, 78, step), alpha) for step, alpha in ((2, 0.1), (26, 3), (6, 1))]
+    for run, outcome in zip(runs, trial.outcomes(runs, tested := np.arange(1, 78, 2)), strict=True):
+        assert outcome.calibrated == pytest.approx(trial.predict(run.taught, tested, run.alpha).calibrated)
 
 
 @pytest.mark.parametrize("length", [12, 400])
