@@ -10,9 +10,11 @@ def main() -> int:
 
     from engine import __version__
     from engine.commands.arguments import parse
+    from engine.commands.streams import prepare_streams
     from engine.commands.terminal import reporting_errors
 
-    arguments = parse(sys.argv[1:])
+    prepare_streams()
+    arguments = parse(sys.argv[1:], _show_failure)
 
     def run() -> int:
         if arguments.command:
@@ -22,7 +24,13 @@ def main() -> int:
 
         return run_window(arguments.paths, arguments.profile, not arguments.no_starter, __version__, arguments.tray)
 
-    return reporting_errors(run, arguments.profile)
+    return reporting_errors(run, arguments.profile, None if arguments.command else _show_failure)
+
+
+def _show_failure(cause: str) -> None:
+    from gui.system_check import show_failure
+
+    show_failure(cause)
 
 
 if __name__ == "__main__":

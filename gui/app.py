@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.errors import SpamLensError
+from engine.wording import inert
 from gui.system_check import check_qt
 
 if TYPE_CHECKING:
@@ -46,7 +48,11 @@ def open_window(
     app.setApplicationVersion(version)
     app.setDesktopFileName("spamlens")
     dress(app)
-    triage = open_profile(profile, starter)
+    try:
+        triage = open_profile(profile, starter)
+    except SpamLensError as error:
+        # It has had its dialog.
+        sys.exit(f"spamlens: {inert(str(error))}")
     instance = Instance(triage.folder)
     if instance.hand_over(
         None if in_tray else [path if is_account(path) else str(Path(path).absolute()) for path in paths]

@@ -1,4 +1,4 @@
-"""Finds out why Qt cannot start, and says so in a sentence. Left to itself, Qt would abort the process."""
+"""Finds out why the window cannot start, and says so in a sentence. Left to itself, Qt would abort the process."""
 
 import ctypes
 import os
@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from engine.errors import SpamLensError
+from engine.wording import inert
 
 # Most Debian packages are named for their library's file; these are not.
 _PACKAGES = {"libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0", "libz.so.1": "zlib1g"}
@@ -14,6 +15,8 @@ _USUAL = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0"
     " libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
 )
+_TITLE = "SpamLens cannot start"
+_WINDOWS_ERROR_BOX = 0x10010  # MB_ICONERROR | MB_SETFOREGROUND
 
 
 def check_qt() -> None:
@@ -34,6 +37,17 @@ def check_qt() -> None:
             except OSError as error:
                 raise missing_library(error) from error
             _check_x_server()
+
+
+def show_failure(cause: str) -> None:
+    """For those who started SpamLens with a click, and so never see standard error."""
+    widgets = sys.modules.get("PySide6.QtWidgets")
+    if widgets and widgets.QApplication.instance() and widgets.QApplication.platformName() != "offscreen":
+        from gui.widgets.dialogs import tell
+
+        tell(None, _TITLE, cause).exec()
+    elif sys.platform == "win32" and sys.__stderr__ is None:
+        ctypes.windll.user32.MessageBoxW(None, inert(cause), _TITLE, _WINDOWS_ERROR_BOX)
 
 
 def missing_library(error: Exception) -> SpamLensError:

@@ -3,7 +3,6 @@
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -31,15 +30,16 @@ VERBS = {
 
 
 class _Parser(ArgumentParser):
-    on_error: Callable[[], NoReturn] = staticmethod(lambda: sys.exit(2))
+    on_error: Callable[[str], None] = staticmethod(lambda _: None)
 
     def error(self, message: str) -> NoReturn:
         warn(f"{message} (see {self.prog} --help)", self.prog)
-        self.on_error()
+        self.on_error(message)
+        sys.exit(2)
 
 
-def parse(words: list[str]) -> Namespace:
-    """The result's `command` is the verb's function, or None for the window."""
+def parse(words: list[str], show: Callable[[str], None]) -> Namespace:
+    """The result's `command` is the verb's function, or None for the window, whose wrong usage goes to `show` too."""
     if words and words[0] in VERBS:
         verb, *words = words
         name, summary = VERBS[verb]
@@ -47,7 +47,7 @@ def parse(words: list[str]) -> Namespace:
         parser = _Parser(prog=f"spamlens {verb}", description=f"{summary[0].upper()}{summary[1:]}.")
         module.add_arguments(parser)
         if hasattr(module, "on_usage_error"):
-            parser.on_error = partial(module.on_usage_error, words)
+            parser.on_error = lambda _: module.on_usage_error(words)
         parser.set_defaults(command=module.run, usage_error=parser.error)
     else:
         parser = _Parser(
@@ -62,6 +62,7 @@ def parse(words: list[str]) -> Namespace:
         parser.add_argument("--tray", action="store_true", help="start in the tray, if SpamLens is set to stay there")
         parser.add_argument("--version", action="version", version=f"SpamLens {__version__}")
         parser.set_defaults(command=None)
+        parser.on_error = show
     parser.add_argument(
         "--profile", type=path_argument, metavar="DIR", help="the folder that keeps labels and settings"
     )

@@ -1,5 +1,6 @@
 """spamlens filter. This process only carries the message, and loads nothing that could crash with it."""
 
+import errno
 import math
 import shutil
 import sys
@@ -8,6 +9,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from engine.commands.judge import ask
+from engine.commands.streams import is_terminal
 from engine.commands.terminal import warn
 from engine.errors import SpamLensError
 from engine.keeping.stamp import stamped
@@ -36,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def on_usage_error(words: list[str]) -> NoReturn:
     """A slip in a recipe must not cost mail, and the usual status of 2 would mean unsure."""
-    if sys.stdin.isatty():
+    if is_terminal(sys.stdin):
         sys.exit(_ERROR)
     _finish(b"", _ERROR if "--status" in words else None)
 
@@ -62,6 +64,8 @@ def _finish(start: bytes, status: int | None) -> NoReturn:
     """Without a status, the message goes out."""
     try:
         if status is None:
+            if sys.__stdout__ is None:
+                raise OSError(errno.EBADF, "there is no standard output")
             # Python's own standard output may be unbuffered, and would then take part of a write for the whole.
             with open(sys.stdout.fileno(), "wb", closefd=False) as out:
                 out.write(start)

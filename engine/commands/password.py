@@ -6,6 +6,7 @@ from collections.abc import Callable
 from getpass import getpass
 from typing import TypeVar
 
+from engine.commands.streams import is_terminal
 from engine.commands.terminal import showing_progress, warn
 from engine.errors import SpamLensError
 from engine.sources.imap.address import Address, PasswordNeeded, SignInNeeded, WrongPassword
@@ -20,7 +21,7 @@ _TRIES = 3
 
 def with_password(triage: Triage, work: Callable[[], T]) -> T:
     """Run `work`, and again with a typed password if it needs one. A command keeps no password."""
-    tries, has_terminal = 0, bool(sys.stdin and sys.stdin.isatty())
+    tries, has_terminal = 0, is_terminal(sys.stdin)
     while True:
         try:
             return work()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from engine.commands.streams import is_terminal, writing_output
 from engine.errors import SpamLensError
 from engine.progress import Progress
 from engine.wording import inert, inert_json
@@ -16,17 +17,20 @@ from engine.wording import inert, inert_json
 _INTERRUPTED = 130
 
 
+@writing_output()
 def say(*lines: str) -> None:
     text = "".join(f"{inert(line)}\n" for line in lines)
     sys.stdout.write(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 
+@writing_output()
 def say_json(records: Iterable[object]) -> None:
     """JSON Lines, in UTF-8 whatever the locale."""
     sys.stdout.flush()
     sys.stdout.buffer.write(inert_json(msgspec.json.Encoder().encode_lines(records)))
 
 
+@writing_output()
 def say_csv(rows: Iterable[Iterable[object]]) -> None:
     """In UTF-8 whatever the locale."""
     from engine.store.spreadsheet import row_writer
@@ -37,15 +41,19 @@ def say_csv(rows: Iterable[Iterable[object]]) -> None:
         write_row(row)
 
 
+@writing_output()
+def flush() -> None:
+    sys.stdout.flush()
+
+
 def warn(text: str, command: str = "spamlens") -> None:
-    """It never fails. With standard error closed, `print` would write into the command's output."""
-    if sys.stderr:
-        try:
-            print(f"{command}: {inert(text)}", file=sys.stderr)
-        except OSError:
-            # Python would try again at exit, and then change the exit status.
-            with suppress(OSError):
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+    """It never fails."""
+    try:
+        print(f"{command}: {inert(text)}", file=sys.stderr)
+    except OSError:
+        # Python would try again at exit, and then change the exit status.
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 @contextmanager
@@ -59,21 +67,20 @@ def showing_progress() -> Iterator[Progress]:
         width = len(text)
 
     try:
-        yield Progress((lambda doing, share: show(f"{inert(doing)}… {share:.0%}")) if sys.stderr.isatty() else None)
+        yield Progress((lambda doing, share: show(f"{inert(doing)}… {share:.0%}")) if is_terminal(sys.stderr) else None)
     finally:
         if width:
             show("")
 
 
-def reporting_errors(run: Callable[[], int], profile: Path | None) -> int:
-    """Run, and turn any failure into one line and an exit status."""
+def reporting_errors(run: Callable[[], int], profile: Path | None, show: Callable[[str], None] | None = None) -> int:
+    """Run, and turn any failure into one line and an exit status. `show` gets that line too."""
     try:
         status = run()
-        if sys.stdout:
-            sys.stdout.flush()
+        flush()
         return status
     except SpamLensError as error:
-        warn(str(error))
+        cause = str(error)
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
@@ -81,11 +88,14 @@ def reporting_errors(run: Callable[[], int], profile: Path | None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        warn(f"{error.strerror or error}: {error.filename}." if error.filename else f"{error.strerror or error}.")
+        cause = f"{error.strerror or error}: {error.filename}." if error.filename else f"{error.strerror or error}."
     except Exception as error:
         from engine.crash import write_log
         from engine.store.location import default_folder
 
         log = write_log(profile or default_folder(), error)
-        warn(f"Unexpected {type(error).__name__}" + (f"; the details are in {log}." if log else "."))
+        cause = f"Unexpected {type(error).__name__}" + (f"; the details are in {log}." if log else ".")
+    warn(cause)
+    if show:
+        show(cause)
     return 1

@@ -13,7 +13,7 @@ from engine.catalog.remembered import Remembered
 from engine.cleanup.outcome import Arrival, Deed, DeedKind, Round
 from engine.commands.opening import open_profile
 from engine.commands.password import with_password
-from engine.commands.terminal import say, say_json, showing_progress, warn
+from engine.commands.terminal import flush, say, say_json, showing_progress, warn
 from engine.commands.values import source_argument
 from engine.errors import Cancelled, DamagedProfile, SpamLensError
 from engine.item import format_id
@@ -179,7 +179,7 @@ class _Watch:
                 say_json([facts])
             else:
                 say(_line(arrival, facts))
-        sys.stdout.flush()
+        flush()
         if done.paused:
             self._tell(
                 record.id,

@@ -272,7 +272,7 @@ def test_a_command_asks_on_a_terminal_and_names_the_variable_elsewhere(spamlens,
     monkeypatch.delenv("SPAMLENS_PASSWORD")
     assert spamlens("score", user.url()).err == f"spamlens: {user.name} needs a password; set SPAMLENS_PASSWORD.\n"
     answers = iter(["wrong", PASSWORD])
-    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("engine.commands.password.is_terminal", lambda _: True)
     monkeypatch.setattr("engine.commands.password.getpass", lambda prompt: next(answers))
     result = spamlens("score", user.url())
     assert ("did not accept" in result.err, "Number 0" in result.out) == (True, True)

@@ -143,8 +143,8 @@ def test_the_page_of_an_earlier_sign_in_is_turned_away(triage, microsoft, identi
 
 def test_a_command_signs_in_on_a_terminal_and_says_how_elsewhere(spamlens, microsoft, identity, monkeypatch):
     assert "Sign in from the window, or run this on a terminal" in spamlens("score", microsoft.url()).err
-    monkeypatch.setattr("sys.stdin", terminal := io.StringIO(f"{CLIENT_ID}\n\n"))
-    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{CLIENT_ID}\n\n"))
+    monkeypatch.setattr("engine.commands.password.is_terminal", lambda _: True)
     monkeypatch.setattr("webbrowser.open", identity.browse)
     assert [row["subject"] for row in spamlens("score", "--json", microsoft.url()).rows] == ["Hello"]
 
