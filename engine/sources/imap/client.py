@@ -35,6 +35,8 @@ class Client(IMAPClient):  # type: ignore[misc]
         super().__init__(host, **options)
         # IMAPClient turns on imaplib's trace, which would hand mail and the encoded password to any debug log.
         self._imap.debug = 0
+        # Dates keep their zones, since Windows has no local time for one such as 1970-01-01.
+        self.normalise_times = False
 
     def folders(self) -> list[ListedFolder]:
         """IMAPClient fails on a name such as `[old` (its issue 583), and reads `007` as 7."""
