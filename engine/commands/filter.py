@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from typing import NoReturn
 
-from engine.commands.judge import ask
+from engine.commands.asking import ask
 from engine.commands.streams import is_terminal
 from engine.commands.terminal import warn
 from engine.errors import SpamLensError
