@@ -53,7 +53,7 @@ def open_window(
     except SpamLensError as error:
         # It has had its dialog.
         sys.exit(f"spamlens: {inert(str(error))}")
-    instance = Instance(triage.folder)
+    instance = Instance(Path(triage.sources.location_of(triage.folder)))
     if instance.hand_over(
         None if in_tray else [path if is_account(path) else str(Path(path).absolute()) for path in paths]
     ):

@@ -28,6 +28,7 @@ from engine.sources.imap.address import parse_address
 from engine.sources.source import CARED_FOR, Role, is_account
 from engine.store.history import CLEANUP, History, Step
 from engine.store.profile import Profile
+from engine.store.windows import extended
 from engine.verdict import OK, SPAM, Verdict
 from engine.wording import counted
 
@@ -115,7 +116,7 @@ class Cleaner:
             return self.undo(batch.id, progress)
         except SpamLensError as error:
             is_known = any(is_in_store(record.location, batch.location) for record in self._sources.remembered())
-            if is_known and (is_account(batch.location) or Path(batch.location).is_dir()):
+            if is_known and (is_account(batch.location) or extended(Path(batch.location)).is_dir()):
                 raise
             with self._profile.transaction():
                 History(self._profile, CLEANUP).drop(step)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -19,7 +20,8 @@ from engine.sources.files import File, packing_of
 from engine.sources.mailboxes.eml import parse_file, read_bounded
 from engine.sources.mailboxes.listing import MAILDIR_HOLDERS, folder_path
 from engine.sources.mailboxes.maildir import DELETED, is_maildir, marks_of, path_to_place, place_to_path, split_name
-from engine.store.files import replacing
+from engine.store.files import flush_folder, replacing
+from engine.store.windows import allowed_name, cause_of, extended, is_in_use, open_shared, patiently, plain
 
 _HOLDERS = ("tmp", "new", "cur")
 _KEYWORDS = "dovecot-keywords"
@@ -33,9 +35,9 @@ class MaildirStore:
     leaves_originals = copies = False
 
     def __init__(self, root: Path, progress: Progress) -> None:
-        if not root.is_dir():
+        self._root = extended(root)
+        if not self._root.is_dir():
             raise SpamLensError(f"{root} is not there; if it is on another disk, connect that first.")
-        self._root = root
         self._progress = progress
         self._renamed: dict[str, str] = {}
 
@@ -49,13 +51,14 @@ class MaildirStore:
             found = top
         elif is_dotted:
             # In Maildir++ a dot separates levels.
-            wanted = "." + to_utf7(name.replace(".", "_").replace("/", ".")).decode()
+            wanted = allowed_name("." + to_utf7(name.replace(".", "_").replace("/", ".")).decode())
             known = (path.parent for path in top.glob(".*/cur"))
             found = next((p for p in known if folder_path(f"{p.name}/cur").casefold() == name.casefold()), top / wanted)
         else:
-            # On Windows a colon would name a drive, and a folder called `new` would be taken for part of its parent.
-            levels = name.replace(":", "_").split("/")
-            found = top.joinpath(*(level + "_" * (level.lower() in _HOLDERS) for level in levels))
+            found = top
+            for level in name.replace(":", "_").split("/"):
+                # A folder called `new` would be taken for part of its parent.
+                found = _as_listed(found / allowed_name(level + "_" * (level.lower() in _HOLDERS)))
         return "" if found == self._root else path_to_place(Path(os.path.relpath(found, self._root)).as_posix())
 
     def one_each(self, moves: Sequence[Move]) -> list[Move]:
@@ -77,8 +80,8 @@ class MaildirStore:
             for key in files if keys is None else keys:
                 self._progress.check()
                 if key in files and key not in found and DELETED not in (flags := split_name(files[key].name)[1]):
-                    with _explained(), suppress(FileNotFoundError):
-                        data = files[key].read_bytes()
+                    with _explained(), suppress(FileNotFoundError), open(files[key], "rb", opener=open_shared) as file:
+                        data = file.read()
                         unpacked = read_bounded(File(files[key])) if packing_of(data) else data
                         identity = str(parse_file(unpacked).item.former_id)
                         found[key] = Held(identity, f"{identity}:{xxh3_128_hexdigest(data)}", marks_of(flags))
@@ -95,9 +98,10 @@ class MaildirStore:
                 and not is_uploaded(folder)
             ):
                 raise Declined(
-                    f"{tool} would take this move for a deletion, since it does not yet keep the folder {folder}. Run"
-                    f" {tool}, so that it takes up that folder, and clean up again. If it does not, put a message in"
-                    f" {moves[0].away_name} on the server first, or clean up the account itself."
+                    f"{tool} would take this move for a deletion, since it does not yet keep the folder"
+                    f" {plain(folder)}. Run {tool}, so that it takes up that folder, and clean up again. If it does"
+                    f" not, put a message in {moves[0].away_name} on the server first, or clean up the account"
+                    " itself."
                 )
         taken, landings = set(self._files(target)), []
         for move in moves:
@@ -112,6 +116,7 @@ class MaildirStore:
     def send(self, origin: str, target: str, moves: Sequence[Move]) -> None:
         files, source, destination = self._files(origin), self._directory(origin), self._directory(target)
         self._renamed = {}
+        held: OSError | None = None
         with _explained(Declined):
             paths = {move: files[move.key] for move in moves if move.key in files}
             letters = _carry_keywords(source, destination, "".join(split_name(p.name)[1] for p in paths.values()))
@@ -119,12 +124,21 @@ class MaildirStore:
                 unique, flags = split_name(path.name)
                 marker = path.name[len(unique) : len(path.name) - len(flags)]
                 name = place_to_path(move.landing) + marker + "".join(sorted(flags.translate(letters)))
-                with suppress(FileNotFoundError):
-                    path.rename(destination / path.parent.name / name)
+                rename = partial(path.rename, destination / path.parent.name / name)
+                try:
+                    # A message that is open in another program holds up no others, and only the first is waited for.
+                    rename() if held else patiently(rename)
                     self._renamed[move.key] = move.landing
-        for holder in MAILDIR_HOLDERS:
-            _flush(destination / holder)
-            _flush(source / holder)
+                except FileNotFoundError:
+                    continue
+                except OSError as error:
+                    if not is_in_use(held := error):
+                        raise
+            for holder in MAILDIR_HOLDERS:
+                flush_folder(destination / holder)
+                flush_folder(source / holder)
+            if held:
+                raise held
 
     def receipt(self, moves: Sequence[Move]) -> Receipt:
         return self._renamed
@@ -167,7 +181,7 @@ class MaildirStore:
             if not path.is_dir():
                 path.mkdir(mode=status.st_mode & 0o777)
                 _give(path, status)
-                _flush(path.parent)
+                flush_folder(path.parent)
                 if path == folder and folder.name.startswith("."):
                     (folder / "maildirfolder").touch(mode=0o600)
                     _give(folder / "maildirfolder", status)
@@ -190,6 +204,15 @@ def _top(directory: Path, is_root: bool) -> tuple[Path, bool]:
     return (directory.parent, False) if has_fellows else (directory, True)
 
 
+def _as_listed(path: Path) -> Path:
+    """Spelled as on the disk, where another case may name the same folder."""
+    with suppress(OSError):
+        spellings = {one.name.casefold(): one for one in path.parent.iterdir()}
+        if (listed := spellings.get(path.name.casefold())) and listed.samefile(path):
+            return listed
+    return path
+
+
 def _carry_keywords(source: Path, destination: Path, flags: str) -> dict[int, int]:
     """Dovecot spells keywords as letters, with a table in each folder. Returns the letters' translation."""
     used = {letter: word for letter, word in _keywords(source).items() if letter in flags}
@@ -197,7 +220,7 @@ def _carry_keywords(source: Path, destination: Path, flags: str) -> dict[int, in
     new = [word for word in used.values() if word not in table.values()]
     free = [letter for letter in ascii_lowercase if letter not in table]
     if len(new) > len(free):
-        raise Declined(f"{destination} has no room for these messages' keywords.")
+        raise Declined(f"{plain(destination)} has no room for these messages' keywords.")
     if new:
         table.update(zip(free, new, strict=False))
         with replacing(destination / _KEYWORDS) as draft:
@@ -223,19 +246,9 @@ def _give(path: Path, like: os.stat_result) -> None:
             os.chown(path, like.st_uid, like.st_gid)
 
 
-def _flush(directory: Path) -> None:
-    """Windows cannot open a directory, and needs no flush of one."""
-    with suppress(OSError):
-        handle = os.open(directory, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
-
-
 @contextmanager
 def _explained(kind: type[SpamLensError] = SpamLensError) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise kind(f"Cannot use {error.filename}: {error.strerror}.") from error
+        raise kind(f"Cannot use {plain(error.filename)}: {cause_of(error)}.") from error

@@ -24,6 +24,7 @@ from engine.scoring.scorer import Scorer
 from engine.sources.mailboxes.mbox import write_message
 from engine.store.files import new_file
 from engine.store.spreadsheet import new_csv
+from engine.store.windows import extended, may_write, real_path
 from engine.verdict import Decider, Verdict
 from engine.wording import counted, inert
 
@@ -56,13 +57,13 @@ def usual_format(source: OpenSource) -> str:
 def usual_folder(profile_folder: Path, source: OpenSource) -> Path:
     """Beside the source, unless that is inside a mail program's store, or SpamLens's own."""
     path = Path(source.record.location)
-    own = (profile_folder.resolve(), Path(__file__).resolve().parents[2] / "resources")
+    own = (real_path(profile_folder), Path(__file__).resolve().parents[2] / "resources")
     is_taken = any(map(path.is_relative_to, own)) or any(path.parent.glob("*.msf"))
     is_taken |= any(
         (parent / "prefs.js").exists() or parent.suffix == ".mbox" or parent.parts[-2:] == ("Library", "Mail")
         for parent in path.parents
     )
-    if path.is_absolute() and not is_taken and os.access(path.parent, os.W_OK):
+    if path.is_absolute() and not is_taken and may_write(path.parent):
         return path.parent
     import platformdirs
 
@@ -75,9 +76,9 @@ def write_files(
 ) -> Written:
     """The plan's rows in `spam` go to one file. Every other row, Unsure ones too, goes to the OK file."""
     record, catalog = plan.source.record, plan.snapshot.catalog
-    if not folder.is_dir():
+    if not extended(folder).is_dir():
         raise SpamLensError(f"{folder} is not a folder.")
-    if folder.resolve().is_relative_to(record.location):
+    if real_path(folder).is_relative_to(record.location):
         raise SpamLensError(f"{folder} is inside {record.name}, which is never changed; choose another folder.")
     if plan.source.error:
         raise SpamLensError(f"{record.name} was not read to its end, so the new files would lack mail; refresh it.")
@@ -106,7 +107,7 @@ def _free_names(folder: Path, name: str, kind: str) -> list[Path]:
         [folder / f"{stem} - {verdict}{f' {number}' * (number > 1)}.{kind}" for verdict in ("OK", "Spam")]
         for number in count(1)
     )
-    return next(pair for pair in pairs if not any(map(os.path.lexists, pair)))
+    return next(pair for pair in pairs if not any(os.path.lexists(extended(path)) for path in pair))
 
 
 @contextmanager

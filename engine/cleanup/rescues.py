@@ -16,6 +16,7 @@ from engine.sources.imap.address import parse_address
 from engine.sources.imap.places import parse_place
 from engine.sources.mailboxes.maildir import Finder, place_to_path
 from engine.sources.source import Role, is_account
+from engine.store.windows import extended, real_path
 
 _NO_RESCUE = (Role.JUNK, Role.TRASH, Role.QUARANTINE)
 
@@ -84,14 +85,14 @@ def _back_in_maildir(file: Path, row: Row, moves: list[Move], stores: dict[int, 
     """A file may keep its name on the way back, and a sync tool may fetch it afresh."""
 
     def directory(move: Move, folder: str) -> Path:
-        return (Path(stores[move.batch]) / place_to_path(folder)).resolve()
+        return real_path(extended(Path(stores[move.batch]) / place_to_path(folder)))
 
     def is_beside(move: Move) -> bool:
         """In the same Maildir as the move, and outside its target."""
         away = directory(move, move.away)
         return here != away and here.is_relative_to(os.path.commonpath([directory(move, move.home), away]))
 
-    here, key = file.parent.parent.resolve(), row.place.rpartition("/")[2]
+    here, key = real_path(file.parent.parent), row.place.rpartition("/")[2]
     moves = [move for move in moves if not is_account(stores[move.batch])]
     left = [move for move in moves if move.has_left and is_beside(move)]
     is_twin = any(not move.has_left and (directory(move, move.home), move.key) == (here, key) for move in moves)

@@ -12,6 +12,7 @@ import msgspec
 from engine.commands.streams import is_terminal, writing_output
 from engine.errors import SpamLensError
 from engine.progress import Progress
+from engine.store.windows import cause_of, plain
 from engine.wording import inert, inert_json
 
 _INTERRUPTED = 130
@@ -88,7 +89,7 @@ def reporting_errors(run: Callable[[], int], profile: Path | None, show: Callabl
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        cause = f"{error.strerror or error}: {error.filename}." if error.filename else f"{error.strerror or error}."
+        cause = f"{cause_of(error)}: {plain(error.filename)}." if error.filename else f"{cause_of(error)}."
     except Exception as error:
         from engine.crash import write_log
         from engine.store.location import default_folder

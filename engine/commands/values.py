@@ -1,5 +1,6 @@
 """The kinds of value that options take."""
 
+import sys
 from argparse import ArgumentTypeError
 from pathlib import Path
 
@@ -8,7 +9,8 @@ def source_argument(text: str) -> str:
     # A variable that a script forgot to set must not stand for the whole working folder.
     if not text:
         raise ArgumentTypeError("it is empty")
-    return text
+    # No shell of Windows' expands a tilde for a program.
+    return str(Path(text).expanduser()) if sys.platform == "win32" and text.startswith(("~/", "~\\")) else text
 
 
 def path_argument(text: str) -> Path:

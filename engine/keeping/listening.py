@@ -9,6 +9,7 @@ from engine.catalog.remembered import Remembered
 from engine.errors import SpamLensError
 from engine.progress import Progress
 from engine.scoring.open_sources import OpenSources
+from engine.sources.source import state_of
 
 _LOOK_SECONDS = 1.0
 
@@ -19,18 +20,8 @@ def file_changes(sources: OpenSources, record: Remembered, progress: Progress) -
     while True:
         with suppress(SpamLensError, OSError):
             paths = sources.source(record, progress).watched()
-        last = _dates(paths)
+        last = list(map(state_of, paths))
         yield
-        while _dates(paths) == last:
+        while list(map(state_of, paths)) == last:
             progress.check()
             time.sleep(_LOOK_SECONDS)
-
-
-def _dates(paths: list[Path]) -> list[tuple[int, int] | None]:
-    dates: list[tuple[int, int] | None] = []
-    for path in paths:
-        try:
-            dates.append(((status := path.stat()).st_mtime_ns, status.st_size))
-        except OSError:
-            dates.append(None)
-    return dates

@@ -6,6 +6,7 @@ from pathlib import Path
 from engine.sources.folders import role_of
 from engine.sources.mailboxes.maildir import is_maildir
 from engine.sources.source import Role
+from engine.store.windows import extended
 
 
 def has_inbox(root: Path) -> bool:
@@ -20,5 +21,5 @@ def is_part(root: Path) -> bool:
 
 def _holds(folder: Path, role: Role) -> bool:
     with suppress(OSError):
-        return any(role_of(one.name) == role and is_maildir(one) for one in folder.iterdir())
+        return any(role_of(one.name) == role and is_maildir(one) for one in extended(folder).iterdir())
     return False

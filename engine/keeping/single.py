@@ -25,7 +25,7 @@ def as_source(cache: Path, raw: bytes) -> Iterator[OpenSource]:
     if not is_message(raw, expected=True):
         raise SpamLensError(f"Standard input {'holds no mail headers' if raw.strip() else 'is empty'}.")
     make_private_folder(cache)
-    with TemporaryDirectory(dir=cache) as folder:
+    with TemporaryDirectory(dir=cache, ignore_cleanup_errors=True) as folder:
         write_block(path := Path(folder) / f"message-{VERSION}", [Entry(parse_message(raw).item)])
         block = Block.load(path, lambda: None)
         yield OpenSource(Remembered(-1, "-", "Standard input", Options(), False, 0), (block,) if block else ())

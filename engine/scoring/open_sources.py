@@ -23,6 +23,7 @@ from engine.sources.formats import full_location
 from engine.sources.source import FoundMailbox, Options, Source
 from engine.store.files import make_private_folder, new_file
 from engine.store.profile import Profile
+from engine.store.windows import real_path
 from resources import SAMPLE_MAILBOX
 
 _SECONDS_BETWEEN_SHOWINGS = 0.3
@@ -36,7 +37,7 @@ class OpenSources:
     def __init__(self, profile: Profile, scorer: Scorer) -> None:
         self._profile = profile
         self._scorer = scorer
-        self._pasted = profile.folder.resolve() / "pasted"
+        self._pasted = real_path(profile.folder) / "pasted"
         self._sources: dict[int, OpenSource] = {}
         self._practice: OpenSource | None = None
         self.passwords: dict[str, str] = {}

@@ -16,6 +16,7 @@ from xxhash import xxh3_128_hexdigest
 
 from engine.errors import SpamLensError
 from engine.sources import limits
+from engine.store.windows import cause_of, extended, is_in_use, open_shared, plain
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -85,7 +86,7 @@ class File:
                     damage += (lzma.LZMAError,)
                     yield stack.enter_context(lzma.open(self.path))
                 else:
-                    yield stack.enter_context(self.path.open("rb"))
+                    yield stack.enter_context(open(self.path, "rb", opener=open_shared))
             except damage as error:
                 raise unreadable(self.name, error) from error
 
@@ -116,6 +117,7 @@ class File:
 
 def file_at(path: Path) -> File:
     """The file at a path, seen through its compression if it has any."""
+    path = extended(path)
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise SpamLensError(f"{path.name} is not an ordinary file; save its content to one first.")
@@ -164,10 +166,13 @@ def check_unpacked_size(name: str, unpacked: int, packed: int) -> None:
 
 
 def unreadable(name: str, error: Exception) -> SpamLensError:
+    name = plain(name)
     if isinstance(error, FileNotFoundError):
         return SpamLensError(f"{name} does not exist.")
+    if isinstance(error, OSError) and is_in_use(error):
+        return SpamLensError(f"{name} is in use by another program; close it there and try again.")
     if isinstance(error, OSError) and error.strerror:
-        return SpamLensError(f"{name} cannot be read: {error.strerror.lower()}.")
+        return SpamLensError(f"{name} cannot be read: {cause_of(error).lower()}.")
     return SpamLensError(f"{name} is damaged or cut short.")
 
 
@@ -181,7 +186,8 @@ def digest(*facts: object) -> str:
 
 
 def version(status: os.stat_result) -> str:
-    # The change time catches a rewrite that keeps the size and then restores the modification time.
+    # The change time catches a rewrite that keeps the size and then restores the modification time. On
+    # Windows it is the time of creation.
     return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 

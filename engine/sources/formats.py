@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.errors import SpamLensError
 from engine.sources.files import file_at
 from engine.sources.source import Options, Source, is_account
+from engine.store.windows import extended, real_path
 
 # Modules of this package, each with `recognise(file, head, options) -> Source | None`; the first to answer reads the
 # file. They are named here and imported in turn, so that opening an mbox loads none of the others. Lists take any
@@ -19,12 +20,12 @@ def full_location(location: str | Path) -> str:
         from engine.sources.imap.address import parse_address
 
         return str(parse_address(location))
-    return os.path.realpath(location)
+    return str(real_path(location))
 
 
 def open_source(path: Path, options: Options = Options()) -> Source:  # noqa: B008 (it is frozen)
     """Recognise a file or folder. Little is read here: `parts()` may still refuse it, or raise Ambiguous."""
-    path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name, which may be a folder's role)
+    path = extended(Path(os.path.abspath(path)))  # noqa: PTH100 (a link keeps its name, which may be a folder's role)
     if os.path.isdir(path):  # noqa: PTH112 (it never raises)
         return _open_folder(path)
     file = file_at(path)

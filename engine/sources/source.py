@@ -143,5 +143,16 @@ class Source(Protocol):
         """The files and folders that change when mail arrives."""
 
 
+FileState = tuple[int, int] | None
+
+
+def state_of(path: str | Path) -> FileState:
+    """The date and size of a path that is watched, or None while it is not there."""
+    try:
+        return (status := Path(path).stat()).st_mtime_ns, status.st_size
+    except OSError:
+        return None
+
+
 def is_account(location: str) -> bool:
     return location.lstrip().lower().startswith(("imaps://", "imap://"))

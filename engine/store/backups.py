@@ -1,10 +1,12 @@
 """Automatic copies of the profile's database, one for each of the last few days on which it changed."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing, suppress
 from datetime import date, datetime
 from pathlib import Path
+from urllib.parse import quote
 
 from engine.errors import SpamLensError
 from engine.store.files import flush_folder, make_private_folder, replacing
@@ -20,7 +22,9 @@ def list_backups(database: Path) -> list[Path]:
 
 def latest_sound(database: Path) -> Path | None:
     for backup in reversed(list_backups(database)):
-        with suppress(sqlite3.Error), closing(sqlite3.connect(f"{backup.as_uri()}?immutable=1", uri=True)) as copy:
+        # With its slashes quoted too, since SQLite refuses the host in the URI of a network path.
+        uri = f"file:{quote(os.fsencode(backup), safe='')}?immutable=1"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as copy:
             if is_sound(copy, thorough=True):
                 return backup
     return None

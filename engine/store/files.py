@@ -2,13 +2,13 @@
 
 import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import SpamLensError
+from engine.store.windows import cause_of, extended, patiently, plain
 
 
 def make_private_folder(folder: Path) -> None:
@@ -41,20 +41,21 @@ def _flush(handle: int) -> None:
 def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
     """Yield a new file to fill, which takes the place of `path` if the block ends well."""
     try:
-        handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
-        draft = Path(name)
+        # Not `mkstemp`, which on Windows tries two billion names in a folder that it may not write to.
+        draft = path.parent / f".{path.name}.{os.urandom(6).hex()}.part"
+        handle = os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
         try:
             with os.fdopen(handle, "rb+") as file:
                 yield draft
                 if durable:
                     _flush(file.fileno())
-            draft.replace(path)
+            patiently(lambda: draft.replace(path))
             if durable:
                 flush_folder(path.parent)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise SpamLensError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise SpamLensError(f"Cannot write {plain(path)}: {cause_of(error)}.") from error
 
 
 @contextmanager
@@ -62,10 +63,10 @@ def new_file(path: Path) -> Iterator[BinaryIO]:
     """Yield a file to write, which appears at `path` if the block ends well. Nothing is ever written over."""
 
     def refuse_if_there() -> None:
-        if os.path.lexists(path):
+        if os.path.lexists(extended(path)):
             raise SpamLensError(f"{path} already exists; choose another name.")
 
     refuse_if_there()
-    with replacing(path) as draft, draft.open("wb") as file:
+    with replacing(extended(path)) as draft, draft.open("wb") as file:
         yield file
         refuse_if_there()

@@ -16,9 +16,12 @@ from engine.store import backups, bundles, schema, seals, soundness
 from engine.store.files import make_private_folder
 from engine.store.location import DATABASE
 from engine.store.lock import FairLock
+from engine.store.windows import cause_of, extended, may_write
 
 _READ_PATIENCE_MS = 600_000
 _WRITE_POLL_MS = 100
+# Beyond this, the cache's files come near Windows' limit of 260 characters.
+_LONG_HOME = 140
 # Copying a small profile takes no time; a large one is copied at most this often.
 _LARGE_PROFILE = 16 << 20
 _LARGE_BACKUP_SECONDS = 3600
@@ -38,6 +41,8 @@ class Profile:
 
     def __init__(self, folder: Path) -> None:
         self.home = folder.absolute()
+        if len(str(self.home)) > _LONG_HOME:
+            self.home = extended(self.home)
         self.folder = self.home
         """Where its cache and its other files go: its home, or a temporary folder if that is read-only."""
         self.database = self.home / DATABASE
@@ -158,7 +163,7 @@ class Profile:
                         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
                 shutil.rmtree(self.home / "cache", ignore_errors=True)
             except OSError as error:
-                raise SpamLensError(f"Cannot erase {error.filename}: {error.strerror}.") from error
+                raise SpamLensError(f"Cannot erase {error.filename}: {cause_of(error)}.") from error
             self.query("VACUUM")
             with self.transaction():
                 self.query("DELETE FROM chores WHERE name = 'reset'")
@@ -220,7 +225,7 @@ class Profile:
                 shutil.copyfile(counts, self.folder / "cache" / counts.name)
 
     def _is_writable(self) -> bool:
-        return all(os.access(path, os.W_OK) for path in (self.home, self.database))
+        return all(may_write(path) for path in (self.home, self.database))
 
     def _read_only(self) -> SpamLensError:
         return SpamLensError(f"The profile {self.home} is read-only; nothing was changed.")

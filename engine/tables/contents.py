@@ -16,6 +16,7 @@ from engine.errors import SpamLensError
 from engine.evaluation.trial import Positions
 from engine.sources.tabular import cells
 from engine.store.history import Edits
+from engine.store.windows import real_path
 from engine.tables.dataset import NOTHING, Levels, natural_order
 from engine.tables.file import TableColumn, TableFile
 from engine.tables.setup import MOST_CLASSES, ColumnKind, Setup
@@ -138,7 +139,7 @@ class Contents:
 
     def rows_at(self, positions: list[int], file: str | None) -> Positions:
         """The rows at positions of one file, which need not be named if there is no other."""
-        location = file and str(Path(file).expanduser().resolve())
+        location = file and str(real_path(Path(file).expanduser()))
         keys = [key for key, part in self.parts.items() if part.batch.location == location]
         keys = keys or [key for key, part in self.parts.items() if file in (None, part.batch.name)]
         if len(keys) != 1:

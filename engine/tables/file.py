@@ -17,6 +17,7 @@ from engine.progress import Progress
 from engine.sources.tabular import cells
 from engine.sources.tabular.grid import read_table
 from engine.sources.tabular.list_shape import is_header
+from engine.store.windows import real_path
 from engine.wording import listed
 
 MOST_COLUMNS = 2000
@@ -153,7 +154,7 @@ def read_table_file(
     names = column_names([header[place] for place in filled])
     columns = [TableColumn(name, list(seen[at]), bytes(packed[at])) for name, at in zip(names, filled, strict=True)]
     _settle_decimal_marks(file, columns, decimal_comma)
-    return TableFile(file, str(path.resolve()).encode(errors="replace").decode(), columns)
+    return TableFile(file, str(real_path(path)).encode(errors="replace").decode(), columns)
 
 
 def _pack(texts: Sequence[str], seen: dict[str, int]) -> bytes:

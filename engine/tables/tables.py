@@ -17,6 +17,7 @@ from engine.sources.files import file_at
 from engine.sources.tabular.cells import folded
 from engine.store.history import History, Step
 from engine.store.profile import Profile
+from engine.store.windows import extended
 from engine.tables import scopes
 from engine.tables.file import TableFile, column_names, read_rows, read_table_file
 from engine.tables.setup import Setup, TableSummary, unreadable
@@ -82,7 +83,7 @@ class Tables:
         names: Sequence[str] = []
         # Whatever is wrong with a file that is no table, the mail readers say it better.
         with suppress(SpamLensError, OSError):
-            if path.is_file() and not file_at(path).head().startswith(b"From "):
+            if extended(path).is_file() and not file_at(path).head().startswith(b"From "):
                 names = column_names(read_rows(path, sheet, has_header, self.known_columns())[0])
         if found := self.with_columns(names):
             return found

@@ -18,6 +18,7 @@ from engine.item import Ids, Item, Likeness, format_ids, parse_id
 from engine.progress import Progress
 from engine.store import bundles
 from engine.store.files import new_file
+from engine.store.windows import cause_of, extended, open_shared
 from engine.teaching import choices
 from engine.teaching.learner import Learner
 from engine.teaching.lessons import among, in_force, pick
@@ -273,7 +274,7 @@ def _lines(path: Path, progress: Progress) -> Iterator[_Line]:
     decoder = msgspec.json.Decoder(_Line)
     started = False
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with open(extended(path), encoding="utf-8-sig", opener=open_shared) as file:
             for number, text in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
                 progress.check()
                 if not text.strip():
@@ -291,7 +292,7 @@ def _lines(path: Path, progress: Progress) -> Iterator[_Line]:
                 started = True
                 yield line
     except OSError as error:
-        raise SpamLensError(f"Cannot read {path}: {error.strerror}.") from error
+        raise SpamLensError(f"Cannot read {path}: {cause_of(error)}.") from error
     except UnicodeDecodeError as error:
         raise SpamLensError(f"{path} is not UTF-8 text, as a SpamLens export is.") from error
     if not started:

@@ -1,7 +1,9 @@
 """One window a profile and screen: a second launch hands its paths to the first, and ends."""
 
+import ctypes
 import json
 import os
+import sys
 import time
 from hashlib import sha256
 from pathlib import Path
@@ -10,6 +12,7 @@ from PySide6.QtCore import QLockFile, QObject, Signal
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
 _PATIENCE_SECONDS = 10
+_ANY_PROCESS = -1
 
 
 class Instance(QObject):
@@ -17,8 +20,9 @@ class Instance(QObject):
     """With the locations to open."""
 
     def __init__(self, profile: Path) -> None:
+        """`profile` is the folder's real path, so that every way to spell it finds the same window."""
         super().__init__()
-        place = [os.path.realpath(profile), *(os.environ.get(name, "") for name in ("DISPLAY", "WAYLAND_DISPLAY"))]
+        place = [str(profile), *(os.environ.get(name, "") for name in ("DISPLAY", "WAYLAND_DISPLAY"))]
         self._name = f"spamlens-{sha256(os.fsencode('|'.join(place))).hexdigest()[:16]}"
         self._lock = QLockFile(str(profile / f"{self._name}.lock"))
         # A lock is stale only when its process has gone.
@@ -33,6 +37,9 @@ class Instance(QObject):
         while not self._lock.tryLock(0):
             if self._lock.error() != QLockFile.LockError.LockFailedError or time.monotonic() > deadline:
                 return False
+            if sys.platform == "win32":
+                # Only the program that the user has just started may come to the front, or let another do so.
+                ctypes.windll.user32.AllowSetForegroundWindow(_ANY_PROCESS)
             line = QLocalSocket()
             line.connectToServer(self._name)
             if line.waitForConnected(1000):

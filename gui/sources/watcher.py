@@ -9,6 +9,8 @@ from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
 from engine.catalog.catalog import OpenSource
 from engine.errors import SpamLensError
 from engine.progress import Progress
+from engine.sources.source import FileState, state_of
+from gui.sources.polling import Poller
 from gui.work.reading import Sources
 from gui.work.session import Session
 
@@ -24,28 +26,38 @@ class FileWatcher(QObject):
         self._session, self._sources = session, sources
         self._paths: dict[int, list[str]] = {}
         self._stale: set[int] = set()
-        self._files = QFileSystemWatcher(self)
-        self._files.fileChanged.connect(self._note)
-        self._files.directoryChanged.connect(self._note)
+        self._files: Poller | QFileSystemWatcher
+        if sys.platform == "win32":
+            # There a watch holds its folder open, so that no other program can rename or delete the folders above it.
+            self._files = Poller(self)
+            self._files.changed.connect(self._note)
+            session.closing.connect(self._files.stop)
+        else:
+            self._files = QFileSystemWatcher(self)
+            self._files.fileChanged.connect(self._note)
+            self._files.directoryChanged.connect(self._note)
         self._timer = QTimer(self, singleShot=True, interval=SETTLING_MS)
         self._timer.timeout.connect(self._refresh)
         sources.finished.connect(self._find_paths)
 
     def _find_paths(self, source: OpenSource) -> None:
-        def find(progress: Progress) -> list[str]:
+        def find(progress: Progress) -> dict[str, FileState]:
             with suppress(SpamLensError, OSError):
                 paths = self._session.triage.sources.source(source.record, progress).watched()
-                return [str(path) for path in paths[:_MOST_PATHS] if path.exists()]
-            return []
+                return {str(path): state for path in paths[:_MOST_PATHS] if (state := state_of(path))}
+            return {}
 
         if not source.is_account:
             self._session.errands.run(find, partial(self._watch, source.record.id))
 
-    def _watch(self, source_id: int, paths: list[str]) -> None:
+    def _watch(self, source_id: int, states: dict[str, FileState]) -> None:
         """A file that was replaced, as by compacting, has lost its watch, so this follows every reading."""
-        self._paths[source_id] = paths
+        self._paths[source_id] = list(states)
         self._paths = {key: kept for key, kept in self._paths.items() if self._sources.find(key) is not None}
         wanted = {path for kept in self._paths.values() for path in kept}
+        if isinstance(self._files, Poller):
+            self._files.follow(wanted, states)
+            return
         watched = {*self._files.files(), *self._files.directories()}
         if watched - wanted:
             self._files.removePaths(list(watched - wanted))

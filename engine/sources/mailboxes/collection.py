@@ -34,6 +34,7 @@ from engine.sources.mailboxes.mbox_splitter import Splitter, first_separator
 from engine.sources.mailboxes.summary import SUFFIX, Summary, read_summary, summary_of_mbox
 from engine.sources.message import emlx
 from engine.sources.source import Entry, Folder, Part, Role
+from engine.store.windows import plain
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -51,7 +52,7 @@ class Collection:
 
     @property
     def name(self) -> str:
-        return printable(self.path.name or str(self.path))
+        return printable(self.path.name or plain(self.path))
 
     def stamp(self) -> str:
         with self._opened() as (files, _):

@@ -12,6 +12,7 @@ from engine.errors import SpamLensError
 from engine.sources import limits
 from engine.sources.files import printable, unreadable, version
 from engine.sources.folders import from_utf7
+from engine.store.windows import real_path
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -50,7 +51,7 @@ class Listed(NamedTuple):
 def list_folder(root: Path, directory: str = "", seen: set[str] | None = None, held: bool = False) -> Iterator[Listed]:
     """Every file that may hold mail, in no order. A subfolder that cannot be read is listed as a problem."""
     seen = set() if seen is None else seen
-    real = os.path.realpath(root / directory)
+    real = str(real_path(root / directory))
     if real in seen or directory.count("/") > limits.FOLDER_DEPTH:
         return
     seen.add(real)
@@ -70,7 +71,8 @@ def list_folder(root: Path, directory: str = "", seen: set[str] | None = None, h
                 subfolders.append(name)
             elif (held or _is_delivered(directory, name)) and name[0] != "." and entry.is_file():
                 yield Listed(directory, name, _USUAL_SIZE, "", True)
-            elif _may_hold_mail(name) and S_ISREG((status := entry.stat()).st_mode):
+            # Not `entry.stat`: on Windows, a folder's entry lags behind a file that a program still has open.
+            elif _may_hold_mail(name) and S_ISREG((status := os.stat(entry.path)).st_mode):  # noqa: PTH116
                 # An empty mbox is an empty folder, but an empty .eml is a message that was lost.
                 is_wanted = status.st_size or name.lower().endswith(".eml")
                 yield from [Listed(directory, name, status.st_size, version(status))] if is_wanted else ()

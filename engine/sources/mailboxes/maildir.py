@@ -7,15 +7,16 @@ from pathlib import Path
 
 from engine.sources.mailboxes.listing import MAILDIR_HOLDERS
 from engine.sources.source import Mark
+from engine.store.windows import extended
 
 DELETED, SEEN = "T", "S"
-# File systems that forbid the colon get one of the other two.
-_INFO = re.compile(r"[:;!]2,([A-Za-z]*)$")
+# File systems that forbid the colon get one of the others. The last is how Windows sees a colon of WSL's or Cygwin's.
+_INFO = re.compile(r"[:;!\uf03a]2,([A-Za-z]*)$")
 
 
 def is_maildir(path: Path) -> bool:
     """Whether mail can be delivered here. Thunderbird's look-alike has no new/, and only Thunderbird may change it."""
-    return all((path / name).is_dir() for name in MAILDIR_HOLDERS)
+    return all(extended(path / name).is_dir() for name in MAILDIR_HOLDERS)
 
 
 def split_name(name: str) -> tuple[str, str]:
@@ -33,7 +34,7 @@ class Finder:
     """The current files for places in a Maildir. Each folder is listed once, and again if a file has been renamed."""
 
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self._root = extended(root)
         self._folders: dict[str, dict[str, str]] = {}
 
     def path_of(self, place: str) -> Path | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.sources.mailboxes.collection import Collection
 from engine.sources.mailboxes.listing import Listed, list_folder
 from engine.sources.source import FoundMailbox
+from engine.store.windows import real_path
 
 _STORES = ("Mail", "ImapMail")
 _HOMES = (
@@ -41,7 +42,7 @@ def find_thunderbird_profiles(home: Path | None = None) -> list[FoundMailbox]:
         for section in index.values():
             # Joining keeps an absolute path as it is, so IsRelative need not be asked.
             if "path" in section and _has_store(path := root / section["path"]):
-                found.setdefault(path.resolve(), _profile(section.get("name", path.name), path))
+                found.setdefault(real_path(path), _profile(section.get("name", path.name), path))
     return list(found.values())
 
 
