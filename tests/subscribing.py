@@ -12,9 +12,10 @@ from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
-import trustme
+import pytest
 
 from engine.subscriptions.one_click import Network
+from tests.systems import INFO, wine_cannot_load
 
 DAY = 24 * 3600
 HOST = "leave.shop.example"
@@ -49,13 +50,17 @@ def write_maildir(root, messages):
         (root / holder).mkdir(parents=True, exist_ok=True)
     known = len(list((root / "cur").iterdir()))
     for number, (text, flags) in enumerate(messages, known):
-        (root / "cur" / f"{1700000000 + number}.M{number}.test:2,{flags}").write_text(text, encoding="utf-8")
+        (root / "cur" / f"{1700000000 + number}.M{number}.test{INFO}{flags}").write_text(text, encoding="utf-8")
     return root
 
 
 @contextmanager
 def senders_server():
     """Its paths say how it answers: `/status/500`, `/drip` or `/babble`; any other with 200."""
+    if wine_cannot_load("trustme"):
+        pytest.skip("this Wine cannot load cryptography, which makes the server's certificate")
+    import trustme
+
     seen = SimpleNamespace(requests=[], resolved=[], dialled=[], addresses=[PUBLIC])
 
     class Handler(BaseHTTPRequestHandler):

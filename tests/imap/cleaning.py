@@ -14,6 +14,7 @@ from engine.progress import Progress
 from engine.sources.folders import QUARANTINE_FOLDER
 from engine.verdict import SPAM
 from tests.mail import message, open_source
+from tests.systems import IS_WINDOWS
 
 GOOD = [message(f"Minutes {number}", "agenda") for number in range(2)]
 JUNK = [message(f"Prize {number}", "claim", "desk@deals.example") for number in range(3)]
@@ -60,8 +61,8 @@ def marked(contents, folder=None):
 
 
 def start_command(profile, *words, die_at_rename=None):
-    """Forked from a process that has done the imports, since there are many to start."""
-    context = multiprocessing.get_context("forkserver")
+    """Where possible, forked from a process that has done the imports, since there are many to start."""
+    context = multiprocessing.get_context("spawn" if IS_WINDOWS else "forkserver")
     context.set_forkserver_preload(
         [
             __name__,
@@ -85,7 +86,8 @@ def _command(words, environment, chunk, die_at_rename):
 
     def die(event, arguments):
         if event == "os.rename" and "Quarantine" in str(arguments) and next(renames) == die_at_rename:
-            os.kill(os.getpid(), signal.SIGKILL)
+            # On Windows the signal becomes the exit code, and this is the one that `multiprocessing` gives a kill.
+            os.kill(os.getpid(), 0x10000 if IS_WINDOWS else signal.SIGKILL)
 
     sys.addaudithook(die)
     sys.exit(main.main())

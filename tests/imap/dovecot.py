@@ -1,13 +1,12 @@
 """A real Dovecot on loopback, with its own configuration, certificate and mail."""
 
-import grp
 import os
-import pwd
 import shutil
 import signal
 import socket
 import ssl
 import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -17,11 +16,16 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-import trustme
 from imapclient import IMAPClient
 
 from tests.imap.configuration import OAUTH, configuration
 from tests.imap.identity import Identity
+
+if sys.platform != "win32":
+    import grp
+    import pwd
+
+    import trustme
 
 HOST = "127.0.0.1"
 PASSWORD = 'correct "horse" \\ battery'
@@ -34,6 +38,8 @@ def version():
 
 
 def why_unavailable():
+    if sys.platform == "win32":
+        return "Dovecot does not run on Windows"
     if not PROGRAM:
         return "Dovecot is not installed (Debian: dovecot-imapd)"
     return "" if version().startswith(("2.3", "2.4")) else f"the tests are for Dovecot 2.3 and 2.4, not {version()}"

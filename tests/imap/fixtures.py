@@ -1,6 +1,5 @@
 """Fixtures for tests that need a mail server or a keyring. A conftest or a test module imports those it wants."""
 
-import os
 import socket
 
 import keyring
@@ -12,6 +11,7 @@ from engine.sources.imap import providers
 from tests.imap.dovecot import HOST, PASSWORD, Dovecot, why_unavailable
 from tests.imap.personalities import Personality
 from tests.imap.proxy import Proxy
+from tests.systems import lacking
 
 __all__ = ["memory_keyring", "microsoft", "new_proxy", "new_user", "servers", "user"]
 
@@ -48,7 +48,7 @@ def memory_keyring(monkeypatch):
 def servers():
     """Gives the Dovecot of a kind, started on first use."""
     if reason := why_unavailable():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+        lacking(reason)
     running = {}
 
     def server(kind):

@@ -11,6 +11,7 @@ from engine.triage import Triage
 from engine.verdict import OK, SPAM
 from tests.imap.dovecot import wire
 from tests.mail import GOOD_WORDS, SPAM_WORDS, label, message, open_source
+from tests.systems import INFO
 
 FOLDERS = ("Junk", "Trash", "Sent", "Work", QUARANTINE_FOLDER)
 
@@ -53,7 +54,7 @@ class MaildirInbox:
         for text in messages:
             name = f"{int(time.time())}.{next(self._numbers)}.test"
             (draft := self._path(to) / "tmp" / name).write_bytes(wire(text))
-            draft.rename(self._path(to) / (f"cur/{name}:2,S" if is_read else f"new/{name}"))
+            draft.rename(self._path(to) / (f"cur/{name}{INFO}S" if is_read else f"new/{name}"))
 
     def move(self, text, origin, target, keeps_original=False):
         files = self._holding(text, origin)

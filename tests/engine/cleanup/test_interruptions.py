@@ -1,6 +1,5 @@
 """The connection is cut, or the process killed, at each step of a batch and of its undo; the next run puts it right."""
 
-import signal
 from collections import Counter
 from itertools import zip_longest
 
@@ -13,6 +12,7 @@ from engine.sources.folders import QUARANTINE_FOLDER
 from tests.imap.cleaning import apply, call_spam, marked, moved, plan_for, start_command, stock
 from tests.imap.personalities import PROVIDERS, Personality
 from tests.imap.proxy import CHANGING
+from tests.systems import KILLED
 
 KINDS = ["full", "no MOVE", "bare"]
 
@@ -107,7 +107,7 @@ def test_a_kill_at_any_step_is_put_right_by_the_next_run(spamlens, triage, profi
         scene.proxy.cut_at(*step, counting=CHANGING.match, on_cut=lambda: started[0].kill())
         started.append(start_command(profile, *words))
         started[0].join()
-        assert started[0].exitcode == -signal.SIGKILL
+        assert started[0].exitcode == KILLED
         scene.assert_nothing_is_lost()
         assert "Finished an interrupted clean-up" in spamlens("cleanup", scene.url).out
 

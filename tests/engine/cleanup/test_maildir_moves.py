@@ -1,6 +1,5 @@
 import gzip
 import os
-import signal
 
 import pytest
 
@@ -9,6 +8,7 @@ from engine.progress import Progress
 from engine.sources.folders import QUARANTINE_FOLDER
 from tests.imap.cleaning import GOOD, JUNK, apply, call_spam, moved, plan_for, start_command, stock
 from tests.mail import label, open_source
+from tests.systems import INFO, KILLED
 
 QUARANTINE = f".{QUARANTINE_FOLDER}"
 
@@ -28,10 +28,10 @@ def files(root):
 @pytest.fixture
 def maildir(tmp_path):
     root = tmp_path / "Maildir"
-    deliver(root, "cur/1.host:2,S", GOOD[0])
-    deliver(root, "cur/2.host:2,PS", JUNK[0])
+    deliver(root, f"cur/1.host{INFO}S", GOOD[0])
+    deliver(root, f"cur/2.host{INFO}PS", JUNK[0])
     deliver(root, "new/3.host", JUNK[1])
-    deliver(root / ".B&APw-ro", "cur/4.host:2,", JUNK[2])
+    deliver(root / ".B&APw-ro", f"cur/4.host{INFO}", JUNK[2])
     return root
 
 
@@ -60,7 +60,7 @@ def test_a_kill_before_any_rename_is_put_right_by_the_next_run(spamlens, triage,
     for step in range(3):
         for words, end in ((["--apply", maildir], in_quarantine(before)), (["--undo"], before)):
             process = start_command(profile, *words, die_at_rename=step)
-            assert (process.join() or process.exitcode) == -signal.SIGKILL
+            assert (process.join() or process.exitcode) == KILLED
             assert sorted(files(maildir).values()) == sorted(before.values())
             assert "Finished an interrupted clean-up" in spamlens("cleanup", maildir).out
             assert files(maildir) == end
@@ -68,33 +68,33 @@ def test_a_kill_before_any_rename_is_put_right_by_the_next_run(spamlens, triage,
 
 def test_a_file_that_changed_after_the_preview_is_followed_or_left(triage, maildir):
     plan = plan_for(triage, maildir)
-    (maildir / "new/3.host").rename(maildir / "cur/3.host:2,S")
-    (maildir / "cur/2.host:2,PS").write_text(GOOD[1])
-    (maildir / ".B&APw-ro/cur/4.host:2,").unlink()
+    (maildir / "new/3.host").rename(maildir / f"cur/3.host{INFO}S")
+    (maildir / f"cur/2.host{INFO}PS").write_text(GOOD[1])
+    (maildir / f".B&APw-ro/cur/4.host{INFO}").unlink()
     before = files(maildir)
     outcome = apply(triage, plan)
     assert (outcome.moved, outcome.skipped, files(maildir)) == (1, 2, in_quarantine(before))
 
 
 def test_a_file_of_the_same_name_in_the_target_is_not_overwritten(triage, maildir):
-    deliver(maildir / QUARANTINE, "cur/2.host:2,PS", GOOD[1])
-    deliver(maildir / ".Work", "cur/4.host:2,", JUNK[2])
+    deliver(maildir / QUARANTINE, f"cur/2.host{INFO}PS", GOOD[1])
+    deliver(maildir / ".Work", f"cur/4.host{INFO}", JUNK[2])
     before = files(maildir)
     assert apply(triage, plan_for(triage, maildir)).moved == 4
     assert sorted(files(maildir).values()) == sorted(before.values())
     assert triage.cleanup.undo(1, Progress()).returned == 4
-    assert files(maildir / QUARANTINE) == {"cur/2.host:2,PS": before[f"{QUARANTINE}/cur/2.host:2,PS"]}
+    assert files(maildir / QUARANTINE) == {f"cur/2.host{INFO}PS": before[f"{QUARANTINE}/cur/2.host{INFO}PS"]}
 
 
 def test_side_by_side_maildirs_get_a_sibling_and_lose_the_synced_uid(triage, tmp_path):
-    deliver(tmp_path / "Mail/INBOX", "cur/1.host,U=7:2,S", JUNK[0])
+    deliver(tmp_path / "Mail/INBOX", f"cur/1.host,U=7{INFO}S", JUNK[0])
     apply(triage, plan_for(triage, tmp_path / "Mail"))
-    assert list(files(tmp_path / "Mail")) == [f"{QUARANTINE_FOLDER}/cur/1.host:2,S"]
+    assert list(files(tmp_path / "Mail")) == [f"{QUARANTINE_FOLDER}/cur/1.host{INFO}S"]
 
 
 def test_a_subfolder_opened_alone_uses_the_quarantine_of_its_maildir(triage, maildir):
     apply(triage, plan_for(triage, maildir / ".B&APw-ro"))
-    assert list(files(maildir / QUARANTINE)) == ["cur/4.host:2,"]
+    assert list(files(maildir / QUARANTINE)) == [f"cur/4.host{INFO}"]
 
 
 def test_dovecot_sees_the_same_flags_and_keywords_after_its_maildir_is_cleaned(triage, user):
@@ -115,10 +115,10 @@ def test_mail_that_the_server_compressed_is_read_and_moved_as_it_is(spamlens, tr
 
 
 def test_offlineimap_mail_moves_only_to_a_folder_that_it_keeps(triage, tmp_path):
-    deliver(tmp_path / "Mail/INBOX", "cur/1.host,U=7,FMD5=7e33:2,S", JUNK[0])
+    deliver(tmp_path / "Mail/INBOX", f"cur/1.host,U=7,FMD5=7e33{INFO}S", JUNK[0])
     with pytest.raises(SpamLensError, match="OfflineIMAP would take this move for a deletion"):
         apply(triage, plan_for(triage, tmp_path / "Mail/INBOX"))
-    deliver(tmp_path / "Mail" / QUARANTINE_FOLDER, "cur/2.host,U=1,FMD5=91ab:2,S", JUNK[1])
+    deliver(tmp_path / "Mail" / QUARANTINE_FOLDER, f"cur/2.host,U=1,FMD5=91ab{INFO}S", JUNK[1])
     apply(triage, plan_for(triage, tmp_path / "Mail/INBOX"))
     assert len(files(tmp_path / "Mail" / QUARANTINE_FOLDER)) == 2
 
@@ -135,9 +135,9 @@ def test_offlineimap_mail_moves_only_to_a_folder_that_it_keeps(triage, tmp_path)
 )
 def test_a_category_of_any_name_is_filed(triage, tmp_path, category, dotted, beside):
     for root, inbox, folder in ((tmp_path / "Maildir", "", dotted), (tmp_path / "Mail", "INBOX", beside)):
-        deliver(root / inbox, "cur/1.host:2,S", GOOD[0])
+        deliver(root / inbox, f"cur/1.host{INFO}S", GOOD[0])
         open_source(triage, root)
         label(triage, [0], category)
         apply(triage, plan_for(triage, root, categories=True))
-        assert list(files(root)) == [f"{folder}/cur/1.host:2,S"]
+        assert list(files(root)) == [f"{folder}/cur/1.host{INFO}S"]
         assert len(plan_for(triage, root, categories=True)) == 0

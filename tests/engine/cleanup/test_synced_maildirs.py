@@ -12,6 +12,7 @@ from engine.progress import Progress
 from engine.sources.folders import QUARANTINE_FOLDER
 from tests.imap.cleaning import GOOD, JUNK, apply, plan_for
 from tests.imap.dovecot import HOST, PASSWORD
+from tests.systems import lacking
 
 _CONFIGURATION = """
 IMAPStore far
@@ -41,7 +42,7 @@ LAYOUTS = {
 def mbsync(user, tmp_path, monkeypatch):
     """Syncs, and says how many messages each folder on the server then holds."""
     if not shutil.which("mbsync"):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("mbsync is not installed (Debian: isync)")
+        lacking("mbsync is not installed (Debian: isync)")
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("XDG_STATE_HOME", raising=False)
     (tmp_path / "Mail").mkdir()

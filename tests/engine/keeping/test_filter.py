@@ -14,7 +14,7 @@ from engine.keeping.stamp import stamped
 from tests.imap.inboxes import good, spam
 from tests.mail import ROOT, message
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX shell")
 SPAM, GOOD = spam("First").encode(), good("Second").encode()
 ODD = message("Odd", "zebra quartz", "who@elsewhere.test").encode()
 
@@ -87,15 +87,29 @@ def test_a_complaint_that_cannot_be_written_leaves_the_message_alone(tmp_path, l
     assert (done.returncode, done.stdout) == (0, SPAM)
 
 
-@posix
-def test_a_crash_while_judging_costs_no_mail(trained):
-    code = "import os, sys, main, engine.keeping.keeper as k; k.Keeper.judge_message = lambda *_: os._exit(139)"
-    command = [sys.executable, "-c", f"{code}; sys.exit(main.main())", *words(trained)[2:]]
-    done = subprocess.run(command, input=SPAM, capture_output=True, cwd=ROOT, check=False)
-    assert (done.returncode, done.stdout) == (0, SPAM)
+CRASHING = f"""
+import os, sys
+sys.path.insert(0, {str(ROOT)!r})
+import main, engine.keeping.keeper
+engine.keeping.keeper.Keeper.judge_message = lambda *_: os._exit(139)
+if __name__ == "__main__":
+    sys.exit(main.main())
+"""
 
 
-@posix
+def test_a_crash_while_judging_costs_no_mail(trained, tmp_path):
+    # A file, which a spawned process imports too.
+    (script := tmp_path / "crashing.py").write_text(CRASHING, encoding="utf-8")
+    done = subprocess.run([sys.executable, script, *words(trained)[2:]], input=SPAM, capture_output=True, check=False)
+    assert (done.returncode, done.stdout, b"ended without a verdict" in done.stderr) == (0, SPAM, True)
+
+
+def test_line_ends_and_control_bytes_pass_as_they_are(trained):
+    raw = SPAM.replace(b"\n", b"\r\n") + b"bare\nend\r\x1aafter the old end of file\xff\x00" * 50_000
+    header, _, rest = run(trained, raw).stdout.partition(b"\r\n")
+    assert (header[:11], rest == raw) == (b"X-SpamLens:", True)
+
+
 def test_a_message_that_cannot_be_written_is_left_with_the_delivery_agent(trained):
     reading, writing = os.pipe()
     os.close(reading)
@@ -103,7 +117,7 @@ def test_a_message_that_cannot_be_written_is_left_with_the_delivery_agent(traine
     os.close(writing)
 
 
-@posix
+@pytest.mark.skipif(sys.platform == "win32", reason="no process stays loaded on Windows")
 def test_a_label_from_standard_input_decides_at_once_though_the_model_stayed_loaded(trained, tmp_path_factory):
     # A socket's path must be short.
     profile = shutil.copytree(trained, tmp_path_factory.mktemp("p") / "p")

@@ -12,6 +12,7 @@ from engine.sources.mailboxes import thunderbird
 from engine.sources.mailboxes.maildir import Finder, is_maildir
 from engine.sources.source import Mark, Role
 from tests.engine.sources.reading import entries, filed, keys, maildir, mbox, message, originals, save, subjects
+from tests.systems import IS_WINDOWS
 
 
 def emlx(raw, flags=0, count=None):
@@ -107,12 +108,13 @@ def test_a_bad_file_in_a_folder_is_a_row_with_a_reason(tmp_path):
 
 
 def test_an_edited_file_is_never_taken_for_the_old_one(tmp_path):
-    save(tmp_path / "a|100%.eml", message("old"))
+    file = tmp_path / ("100%.eml" if IS_WINDOWS else "a|100%.eml")
+    save(file, message("old"))
     source = open_source(tmp_path)
     (part,) = source.parts()
     place = part.read()[0].place
     assert list(source.originals([place])) == [message("old")]
-    save(tmp_path / "a|100%.eml", message("edited"))
+    save(file, message("edited"))
     for attempt in (part.read, lambda: list(source.originals([place]))):
         with pytest.raises(SpamLensError, match="has changed"):
             attempt()

@@ -13,6 +13,7 @@ from engine.sources.formats import open_source
 from engine.sources.source import Ambiguous, Options
 from engine.sources.tabular.grid import read_table
 from tests.engine.sources.reading import entries, keys, save, subjects
+from tests.systems import reads_workbooks
 
 seeded = settings(max_examples=150, derandomize=True, database=None, deadline=None)
 WORDS = ["Re:", "From", "OK", "spam", "win", "café", "Müller", ",", ", ", ";", "\t", "\n", '"', "|", "50%", "#", " "]
@@ -217,12 +218,14 @@ def test_a_broken_json_line_is_a_row_with_a_reason(tmp_path):
     assert [bool(entry.problem) for entry in found] == [False, True, False]
 
 
+@reads_workbooks
 def test_a_workbook_is_read_from_the_sheet_that_holds_subjects(tmp_path):
     rows = [["March"], [], ["Subject", "Spam", "Date"], ["Lunch", False, datetime(2024, 3, 5)], [2024, 1]]
     found = entries(workbook(tmp_path / "book.xlsx", Notes=[["Made by hand"]], Mail=rows))
     assert [(e.item.subject, e.label, e.item.date) for e in found] == [("Lunch", "ok", MARCH_5), ("2024", "spam", 0)]
 
 
+@reads_workbooks
 def test_two_sheets_of_subjects_need_a_choice(tmp_path):
     path = workbook(tmp_path / "book.xlsx", March=[["subject"], ["a"]], April=[["subject"], ["b"]])
     with pytest.raises(Ambiguous, match="--sheet"):

@@ -10,6 +10,7 @@ from openpyxl import Workbook
 from engine.progress import Progress
 from engine.wording import as_text
 from tests.engine.sources.reading import entries, mbox, message, originals, save, subjects
+from tests.systems import reads_workbooks
 
 PARTIAL = b"""From: dana@example.com
 Subject: Plans
@@ -139,6 +140,7 @@ def test_thunderbirds_export_has_senders_and_bodies(tmp_path, rest):
     ]
 
 
+@reads_workbooks
 def test_the_sheet_that_has_the_target_is_read(tmp_path, spamlens, triage):
     book, path = Workbook(), tmp_path / "book.xlsx"
     book.active.append(["fraud means a chargeback"])

@@ -11,6 +11,7 @@ from engine.errors import SpamLensError
 from engine.sources import limits
 from engine.sources.formats import open_source
 from tests.engine.sources.reading import entries, save, subjects
+from tests.systems import reads_workbooks
 
 
 def ods(path, rows, columns, text):
@@ -28,17 +29,20 @@ def ods(path, rows, columns, text):
     return path
 
 
+@reads_workbooks
 def test_a_few_repeated_cells_are_read(tmp_path):
     assert subjects(ods(tmp_path / "a.ods", 3, 1, "Lunch on Friday")) == ["Lunch on Friday"] * 3
 
 
 @pytest.mark.parametrize(("rows", "columns", "text"), [(10**6, 1, "Hi"), (10**6, 90, "Hi"), (10**5, 1, "x" * 30_000)])
+@reads_workbooks
 def test_cells_repeated_without_end_are_refused(tmp_path, monkeypatch, rows, columns, text):
     monkeypatch.setattr(limits, "WORKBOOK_MEMORY", 200 * limits.MB)
     with pytest.raises(SpamLensError, match="far more than its size"):
         entries(ods(tmp_path / "a.ods", rows, columns, text))
 
 
+@reads_workbooks
 def test_a_stray_far_cell_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "WORKBOOK_MEMORY", 200 * limits.MB)
     book = Workbook()

@@ -13,6 +13,7 @@ from engine.triage import Triage
 from engine.verdict import OK, SPAM, Decider, Verdict
 from tests.mail import label, message, open_source, settled, write_mbox
 from tests.subscribing import DAY, HOST, bulk, senders_server, write_maildir
+from tests.systems import INFO
 
 LIST = "List-Id: <choir.lists.example>\nList-Post: <mailto:choir@lists.example>\n"
 
@@ -192,7 +193,7 @@ def test_an_export_carries_decisions_and_category_rules(triage, maildir, tmp_pat
 
 def test_old_mail_moves_as_previewed_and_comes_back(triage, maildir):
     def files():
-        return sorted(str(path.relative_to(maildir)) for path in maildir.rglob("*:2,*"))
+        return sorted(str(path.relative_to(maildir)) for path in maildir.rglob(f"*{INFO}*"))
 
     source, before = open_source(triage, maildir), files()
     chosen = [listed(triage)[sender] for sender in ("news@shop.example", "daily@paper.example")]

@@ -10,6 +10,7 @@ from engine.sources.tabular import cells
 from engine.tables import file as batches
 from engine.tables.file import AmbiguousNumbers, column_names, read_table_file
 from engine.tables.setup import ColumnKind, suggest_setup, unreadable
+from tests.systems import reads_workbooks
 from tests.tables import PAYMENT_COLUMNS, payments, write_csv
 
 
@@ -66,6 +67,7 @@ def test_serial_numbers_are_left_out_but_other_whole_numbers_are_not(tmp_path):
     assert [field.name for field in suggest_setup(batch).evidence] == ["price"]
 
 
+@reads_workbooks
 def test_decimal_commas_and_workbooks_give_the_same_numbers(tmp_path):
     rows = payments(30)
     commas = [[row[0], row[1].replace(".", ","), *row[2:]] for row in rows]

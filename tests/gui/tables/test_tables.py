@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu
 
 from gui.tables.feature import TableList
 from tests.gui.driving import choose, click, dialog_of, press, settle, text_of
+from tests.systems import reads_workbooks
 from tests.tables import PAYMENT_COLUMNS, loans_file, payments, wine_files, write_csv
 
 
@@ -167,6 +168,7 @@ def test_the_sweep_shows_its_finding(window, tmp_path):
     assert advanced.alpha.value() == 0.01
 
 
+@reads_workbooks
 def test_a_workbook_with_several_sheets_asks_which(window, tmp_path):
     book = openpyxl.Workbook()
     for row in [PAYMENT_COLUMNS, *payments(8)]:

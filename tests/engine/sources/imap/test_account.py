@@ -21,6 +21,7 @@ from engine.teaching.choices import LearningRequest
 from engine.triage import Triage
 from tests.imap.dovecot import HOST, PASSWORD, wire
 from tests.mail import made_up, message, open_source, subjects
+from tests.systems import IS_WINDOWS
 
 
 def rows(triage):
@@ -134,7 +135,7 @@ def test_a_harmed_mirror_is_fetched_again(triage, profile, user, harm):
     user.add("INBOX", numbered(3))
     source = open_source(triage, user.url())
     [mirror] = profile.glob("cache/*/mirror")
-    assert {path.stat().st_mode & 0o077 for path in (mirror, *mirror.iterdir())} == {0}
+    assert IS_WINDOWS or {path.stat().st_mode & 0o077 for path in (mirror, *mirror.iterdir())} == {0}
     for file in mirror.iterdir():
         file.write_bytes(file.read_bytes()[:-9] + b"damaged!!")
     if harm == "missing":

@@ -5,9 +5,6 @@ from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from engine.errors import Cancelled, SpamLensError
 from engine.progress import Progress
@@ -246,6 +243,10 @@ def test_a_server_that_refuses_idle_is_asked_now_and_then(user, new_proxy, monke
 
 def home_made(folder):
     """An authority and a server's certificate as a short `openssl` recipe makes them, with no key identifiers."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+
     now, keys = datetime.now(UTC), {name: ec.generate_private_key(ec.SECP256R1()) for name in ("authority", "server")}
     names = {name: x509.Name.from_rfc4514_string(f"CN={name}") for name in keys}
     extensions = {
