@@ -39,6 +39,7 @@ class FileWatcher(QObject):
         self._timer = QTimer(self, singleShot=True, interval=SETTLING_MS)
         self._timer.timeout.connect(self._refresh)
         sources.finished.connect(self._find_paths)
+        session.snapshot_changed.connect(self._let_go)
 
     def _find_paths(self, source: OpenSource) -> None:
         def find(progress: Progress) -> dict[str, FileState]:
@@ -53,6 +54,13 @@ class FileWatcher(QObject):
     def _watch(self, source_id: int, states: dict[str, FileState]) -> None:
         """A file that was replaced, as by compacting, has lost its watch, so this follows every reading."""
         self._paths[source_id] = list(states)
+        self._follow(states)
+
+    def _let_go(self) -> None:
+        if any(self._sources.find(source_id) is None for source_id in self._paths):
+            self._follow({})
+
+    def _follow(self, states: dict[str, FileState]) -> None:
         self._paths = {key: kept for key, kept in self._paths.items() if self._sources.find(key) is not None}
         wanted = {path for kept in self._paths.values() for path in kept}
         if isinstance(self._files, Poller):
