@@ -24,7 +24,7 @@ from engine.scoring.scorer import Scorer
 from engine.sources.mailboxes.mbox import write_message
 from engine.store.files import new_file
 from engine.store.spreadsheet import new_csv
-from engine.store.windows import extended, may_write, real_path
+from engine.store.windows import allowed_name, extended, may_write, real_path
 from engine.verdict import Decider, Verdict
 from engine.wording import counted, inert
 
@@ -102,7 +102,7 @@ def write_files(
 
 def _free_names(folder: Path, name: str, kind: str) -> list[Path]:
     stem = re.sub(r"(\.\w{1,5})?(\.gz|\.xz)?$", "", re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name), count=1)
-    stem = stem.strip(". ")[:60] or "Mail"
+    stem = allowed_name(stem.strip(". ")[:60]) or "Mail"
     pairs = (
         [folder / f"{stem} - {verdict}{f' {number}' * (number > 1)}.{kind}" for verdict in ("OK", "Spam")]
         for number in count(1)

@@ -120,7 +120,7 @@ def file_at(path: Path) -> File:
     path = extended(path)
     try:
         if not stat.S_ISREG(path.stat().st_mode):
-            raise SpamLensError(f"{path.name} is not an ordinary file; save its content to one first.")
+            raise SpamLensError(f"{path.name or path} is not an ordinary file; save its content to one first.")
     except (OSError, ValueError) as error:
         raise unreadable(str(path), error) from error
     return File(path, packing_of(File(path).head(6)))

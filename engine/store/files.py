@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import SpamLensError
-from engine.store.windows import cause_of, extended, patiently, plain
+from engine.store.windows import allowed_name, cause_of, extended, patiently, plain
 
 
 def make_private_folder(folder: Path) -> None:
@@ -66,6 +66,9 @@ def new_file(path: Path) -> Iterator[BinaryIO]:
         if os.path.lexists(extended(path)):
             raise SpamLensError(f"{path} already exists; choose another name.")
 
+    # With a colon, the content would vanish into a hidden stream of another file.
+    if allowed_name(path.name) != path.name:
+        raise SpamLensError(f"Windows allows no file to be called {path.name}; choose another name.")
     refuse_if_there()
     with replacing(extended(path)) as draft, draft.open("wb") as file:
         yield file

@@ -16,7 +16,7 @@ from engine.store import backups, bundles, schema, seals, soundness
 from engine.store.files import make_private_folder
 from engine.store.location import DATABASE
 from engine.store.lock import FairLock
-from engine.store.windows import cause_of, extended, may_write
+from engine.store.windows import cause_of, extended, is_held, may_write
 
 _READ_PATIENCE_MS = 600_000
 _WRITE_POLL_MS = 100
@@ -258,5 +258,6 @@ class Profile:
             if code == sqlite3.SQLITE_FULL:
                 raise SpamLensError(f"The disk that holds {self.home} is full; nothing was changed.") from error
             if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
-                raise SpamLensError(f"Cannot use the profile {self.database}: {error}; nothing was changed.") from error
+                cause = "it is in use by another program" if is_held(self.database) else error
+                raise SpamLensError(f"Cannot use the profile {self.database}: {cause}; nothing was changed.") from error
             raise

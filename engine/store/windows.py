@@ -37,7 +37,7 @@ def real_path(path: str | Path) -> Path:
 
 
 def allowed_name(name: str) -> str:
-    """The nearest name that a folder can have."""
+    """The nearest name that a file or folder can have."""
     return _DEVICE.sub(r"\1_", _FORBIDDEN.sub("_", name)) if sys.platform == "win32" else name
 
 
@@ -84,16 +84,25 @@ if sys.platform == "win32":
         """An opener for reading. Python's own would keep a mail program from renaming or deleting the file."""
         return _open(path, _READ, 0)
 
-    def may_write(path: Path) -> bool:
-        """`os.access` does not look at the lists of rights."""
+    def _refusal_to_write(path: Path) -> int:
         try:
             os.close(_open(path, _WRITE_DATA, _FOLDERS_TOO))
         except OSError as error:
-            return error.winerror != _DENIED and os.access(path, os.W_OK)
-        return os.access(path, os.W_OK)
+            return error.winerror
+        return 0
 
 else:
     open_shared = os.open
 
-    def may_write(path: Path) -> bool:
-        return os.access(path, os.W_OK)
+    def _refusal_to_write(path: Path) -> int:
+        return 0
+
+
+def may_write(path: Path) -> bool:
+    """On Windows, `os.access` does not look at the lists of rights."""
+    return os.access(path, os.W_OK) and _refusal_to_write(path) != _DENIED
+
+
+def is_held(path: Path) -> bool:
+    """Whether another program keeps everyone else from writing to it."""
+    return _refusal_to_write(path) == _SHARING_VIOLATION

@@ -1,3 +1,4 @@
+import ctypes
 import os
 import stat
 import subprocess
@@ -9,15 +10,17 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLabel, QLineEdit, QWidget
 
+import main
 from engine.errors import SpamLensError
 from engine.item import Likeness
 from engine.triage import Triage
 from gui.look.theme import DARK, LIGHT, colours
 from gui.mail.rows import Column
 from gui.profile.unlocking import open_profile
-from gui.system_check import missing_library
+from gui.system_check import missing_library, show_failure
 from tests.gui.driving import choose, click, column, dialog_of, open_dialogs, press, settle, text_of
 from tests.gui.mail_files import mbox, message
+from tests.systems import windows_only
 
 
 def pick_file(window, path):
@@ -153,3 +156,23 @@ def test_without_a_display_there_is_one_line_and_no_abort(tmp_path):
     result = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert "no display" in result.stderr
+
+
+@pytest.mark.parametrize(("words", "cause"), [(["--frobnicate"], "--frobnicate"), ([], "Unexpected KeyError")])
+def test_a_failed_start_is_shown_to_those_without_a_terminal(tmp_path, monkeypatch, words, cause):
+    shown = []
+    monkeypatch.setattr("gui.system_check.show_failure", shown.append)
+    monkeypatch.setattr("gui.app.open_window", lambda *_: {}[0])
+    monkeypatch.setattr(sys, "argv", ["spamlens", "--profile", str(tmp_path), *words])
+    with pytest.raises(SystemExit, match=r"[12]"):
+        sys.exit(main.main())
+    assert [cause in text for text in shown] == [True]
+
+
+@windows_only
+def test_without_a_console_the_cause_is_in_a_box_of_windows(monkeypatch):
+    boxes = []
+    monkeypatch.setattr(sys, "__stderr__", None)
+    monkeypatch.setattr(ctypes.windll.user32, "MessageBoxW", lambda _, text, *__: boxes.append(text))
+    show_failure("Qt did not load.")
+    assert boxes == ["Qt did not load."]

@@ -153,3 +153,20 @@ def test_flags_are_seen_behind_the_colon_of_wsl(triage, tmp_path):
 def test_a_tilde_is_the_home_folder(spamlens, mailbox, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(mailbox.parent))
     assert len(spamlens("score", "--json", f"~\\{mailbox.name}").rows) == 60
+
+
+@windows_only
+@pytest.mark.parametrize("name", ["labels:1.jsonl", "aux.jsonl", "NUL", "what?.jsonl", "dot."])
+def test_a_name_that_windows_refuses_is_not_written(spamlens, tmp_path, name):
+    (tmp_path / "out").mkdir()
+    assert "Windows allows no file" in spamlens("export", tmp_path / "out" / name).err
+    assert not any((tmp_path / "out").iterdir())
+
+
+@windows_only
+@pytest.mark.parametrize("sharing", [SHARE_NOTHING, SHARE_READING])
+def test_a_profile_that_another_program_holds_is_said_to_be_in_use(spamlens, profile, mailbox, sharing):
+    spamlens("score", mailbox)
+    with held(profile / "profile.sqlite", sharing):
+        assert "in use by another program" in spamlens("learn", "--ok", mailbox).err
+    assert spamlens("learn", "--ok", mailbox).status == 0
