@@ -14,7 +14,7 @@ SUBJECT = "Привет 你好 Grüße"
 IN_PARALLEL = """
 import sys, main
 from engine.catalog import reader
-reader._WORTH_WORKERS_SECONDS = 0
+reader._WORTH_WORKERS_SECONDS = reader._WORTH_FORKING_SECONDS = 0
 sys.exit(main.main() or "engine.catalog.workers" not in sys.modules)
 """
 

@@ -51,6 +51,7 @@ def test_a_pause_says_how_to_go_on(trained, tmp_path, spamlens):
     assert spamlens("watch", "--resume", inbox.location).status == 0
     inbox.deliver(*made_up(45, spam=True, seed=9))
     with watching(trained, "--apply", inbox.location) as process:
+        assert all("[left: paused]" in process.stdout.readline() for _ in range(45))
         assert "watch --resume" in process.stderr.readline()
         assert set(inbox.folders_of("deals")) == {"INBOX"}
         assert spamlens("watch", "--resume", inbox.location).out.count("[quarantined]") == 45
