@@ -47,7 +47,7 @@ def test_the_next_step_takes_over_when_the_offer_to_learn_is_dismissed(start, tm
 def test_help_has_the_guide_whose_links_open_only_the_manual(window):
     press(window, "F1")
     pages = dialog_of(window).pages
-    assert "Open your mail" in pages.toPlainText()
+    assert "Read a verdict" in pages.toPlainText()
     for link in ("https://example.org/", "../pyproject.toml", "sources.md"):
         pages.anchorClicked.emit(QUrl(link))
     assert (pages.source().fileName(), pages.backwardHistoryCount()) == ("sources.md", 1)
