@@ -11,6 +11,7 @@ from engine.sources.formats import open_source
 from engine.sources.mailboxes import thunderbird
 from engine.sources.mailboxes.maildir import Finder, is_maildir
 from engine.sources.source import Mark, Role
+from engine.store.windows import extended
 from tests.engine.sources.reading import entries, filed, keys, maildir, mbox, message, originals, save, subjects
 from tests.systems import IS_WINDOWS
 
@@ -62,7 +63,7 @@ def test_a_maildir_place_survives_a_change_of_flags(account):
     after = entries(account)[0]
     assert (after.place, after.marks) == (before.place, Mark.STARRED | Mark.ANSWERED | Mark.READ)
     assert part.read() == [before]
-    assert Finder(account).path_of(before.place) == renamed
+    assert Finder(account).path_of(before.place) == extended(renamed)
     assert source.stamp() != stamp
     renamed.unlink()
     assert Finder(account).path_of(before.place) is None
@@ -83,7 +84,7 @@ def test_one_new_or_flagged_file_changes_one_part(tmp_path):
 
 def test_new_mail_is_watched_for_in_every_maildir_folder(account):
     maildir(account / ".Empty")
-    assert {account / "new", account / "cur", account / ".Empty" / "new"} <= set(open_source(account).watched())
+    assert {extended(account / name) for name in ("new", "cur", ".Empty/new")} <= set(open_source(account).watched())
 
 
 def test_a_folder_of_files_is_read_in_natural_order_by_content(tmp_path):
@@ -139,7 +140,7 @@ def test_a_thunderbird_profile_is_found_and_read_as_a_tree(tmp_path):
         ("filed", ("Local Folders/Inbox/2024", Role.OTHER)),
     ]
     assert [subjects(folder.path) for folder in found.folders] == [["junk"], ["in"], ["filed"]]
-    assert local / "Inbox" in open_source(profile).watched()
+    assert extended(local / "Inbox") in open_source(profile).watched()
 
 
 def test_apple_mail_exports_and_stores_give_their_folders(tmp_path):

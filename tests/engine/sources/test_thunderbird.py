@@ -7,6 +7,7 @@ from engine.sources.formats import open_source
 from engine.sources.mailboxes import mork
 from engine.sources.mailboxes.thunderbird import find_thunderbird_profiles
 from engine.sources.source import Mark, Role
+from engine.store.windows import extended
 from tests.engine.sources.reading import entries, filed, keys, mbox, message, originals, save, subjects
 
 MESSAGES = [message(name, top=f"X-Mozilla-Status: 0001\nMessage-ID: <{name}$(1)@example.org>\n") for name in "abcd"]
@@ -101,7 +102,7 @@ def test_a_change_to_the_summary_alone_is_noticed(folder, alone):
     path = folder if alone else folder.parent
     index(folder, summary())
     stamp, before = open_source(path).stamp(), keys(path)
-    assert index(folder, summary() + group("[1:^80(^88=85)]")) in open_source(path).watched()
+    assert extended(index(folder, summary() + group("[1:^80(^88=85)]"))) in open_source(path).watched()
     assert open_source(path).stamp() != stamp
     assert keys(path) != before
 
