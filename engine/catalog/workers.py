@@ -24,7 +24,7 @@ _CANCEL_POLL_SECONDS = 0.05
 
 def in_parallel(jobs: Iterator[tuple[T, Callable[[], None] | None]], forks: bool, progress: Progress) -> Iterator[T]:
     """Yield each value, in order, once the job that came with it, if any, is done. Jobs must pickle."""
-    count = min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, _MOST_WORKERS)
+    count = min(_cores(), _MOST_WORKERS)
     context = multiprocessing.get_context("fork" if forks else "spawn")
     stopped, stop = context.Pipe(duplex=False)
     workers = ProcessPoolExecutor(count, context, _prepare_worker, (stopped,))
@@ -49,6 +49,12 @@ def in_parallel(jobs: Iterator[tuple[T, Callable[[], None] | None]], forks: bool
     finally:
         stop.send(None)
         workers.shutdown()
+
+
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _prepare_worker(stopped: Any) -> None:
