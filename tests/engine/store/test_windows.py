@@ -63,12 +63,16 @@ def test_a_file_is_replaced_once_its_reader_lets_go_and_is_kept_if_it_never_does
 
 
 @windows_only
-def test_a_message_that_is_open_elsewhere_holds_up_no_other(triage, tmp_path):
+def test_a_message_that_is_open_elsewhere_holds_up_no_other(spamlens, triage, tmp_path):
     root = maildir(tmp_path / "Maildir", a=JUNK[0], b=JUNK[1], c=JUNK[2])
     plan = plan_for(triage, root)
-    with held(root / "new" / "a", SHARE_READING), pytest.raises(SpamLensError, match="in use by another program"):
+    with (
+        held(root / "new" / "a", SHARE_READING),
+        pytest.raises(SpamLensError, match=r"new.a: It is in use by another program"),
+    ):
         apply(triage, plan)
     assert os.listdir(root / "new") == ["a"]  # noqa: PTH208
+    assert "would move 1 item" in spamlens("cleanup", root).out
     assert triage.cleanup.undo(1, Progress()).returned == 2
     assert len(list(root.glob("new/*"))) == 3
 
