@@ -1,21 +1,35 @@
 """The launcher for Linux desktops, which serves the applications menu and starting at login."""
 
+import os
 import re
-import sys
 from collections.abc import Sequence
+from pathlib import Path
 
-from resources import FOLDER, ICON
+import platformdirs
+
+from resources import ICON, launch
 
 
-def text(arguments: Sequence[str] = ()) -> str:
+def menu_file() -> Path:
+    return platformdirs.user_data_path() / "applications" / "spamlens.desktop"
+
+
+def write(file: Path, arguments: Sequence[str] = ()) -> None:
     """Without arguments, it opens the files that the desktop hands it."""
-    command = " ".join(map(_argument, (sys.executable, str(FOLDER.parent / "main.py"), *arguments)))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(os.fsencode(_text(arguments)))
+
+
+def _text(arguments: Sequence[str]) -> str:
+    command = [*launch.window_command(), *arguments]
     lines = [
         "[Desktop Entry]",
         "Type=Application",
         "Name=SpamLens",
         "Comment=Sort spam from good mail, and see why",
-        f"Exec={command}" + " %F" * (not arguments),
+        f"Exec={' '.join(map(_argument, command))}" + " %F" * (not arguments),
+        # The desktop hides the entry once this file has gone.
+        f"TryExec={command[0]}",
         f"Icon={ICON}",
         "Terminal=false",
         "Categories=Network;Email;",

@@ -3,11 +3,8 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-import platformdirs
-
 from engine.commands.terminal import say
 from engine.errors import SpamLensError
-from engine.store.files import replacing
 from resources import desktop_entry
 
 
@@ -17,13 +14,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     if sys.platform in ("win32", "darwin"):
-        raise SpamLensError("Desktop entries are for Linux; here, make a shortcut to spamlens-window.")
-    entry = platformdirs.user_data_path() / "applications" / "spamlens.desktop"
+        instead = "make a shortcut to spamlens-window" if sys.platform == "win32" else "put the app in Applications"
+        raise SpamLensError(f"Desktop entries are for Linux; here, {instead}.")
+    entry = desktop_entry.menu_file()
     if arguments.remove:
         entry.unlink(missing_ok=True)
         say(f"Removed {entry}")
         return
-    entry.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(entry) as draft:
-        draft.write_text(desktop_entry.text(), encoding="utf-8")
+    desktop_entry.write(entry)
     say(f"Added SpamLens to the applications menu: {entry}")

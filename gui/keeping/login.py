@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from resources import FOLDER, desktop_entry
+from resources import desktop_entry, launch
 
 _RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 
@@ -32,25 +32,23 @@ class LoginItem:
         return os.path.isfile(self._file())  # noqa: PTH113 (it never raises)
 
     def turn(self, is_on: bool) -> None:
-        command = [str(FOLDER.parent / "main.py"), *self._arguments]
+        command = [*launch.window_command(), *self._arguments]
         if sys.platform == "win32":
             import winreg
 
-            line = subprocess.list2cmdline([str(Path(sys.executable).with_name("pythonw.exe")), *command])
             with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
                 if is_on:
-                    winreg.SetValueEx(key, self._name, 0, winreg.REG_SZ, line)
+                    winreg.SetValueEx(key, self._name, 0, winreg.REG_SZ, subprocess.list2cmdline(command))
                 elif self.is_on():
                     winreg.DeleteValue(key, self._name)
         elif not is_on:
             self._file().unlink(missing_ok=True)
-        else:
-            agent = {"Label": self._name, "ProgramArguments": [sys.executable, *command], "RunAtLoad": True}
-            content = (
-                plistlib.dumps(agent) if sys.platform == "darwin" else os.fsencode(desktop_entry.text(self._arguments))
-            )
+        elif sys.platform == "darwin":
+            agent = {"Label": self._name, "ProgramArguments": command, "RunAtLoad": True}
             self._file().parent.mkdir(parents=True, exist_ok=True)
-            self._file().write_bytes(content)
+            self._file().write_bytes(plistlib.dumps(agent))
+        else:
+            desktop_entry.write(self._file(), self._arguments)
 
     def _file(self) -> Path:
         if sys.platform == "darwin":
