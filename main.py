@@ -3,10 +3,17 @@
 import os
 import sys
 
+from resources.launch import READ_WORKBOOK
+
 
 def main() -> int:
     # SpamLens does no large matrix products, and idle BLAS threads take time from the start and from the readers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1:] == [READ_WORKBOOK]:
+        from engine.sources.tabular.workbook_process import serve
+
+        serve()
+        return 0
 
     from engine import __version__
     from engine.commands.arguments import parse

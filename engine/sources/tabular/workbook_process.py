@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
-from pathlib import Path
 from threading import Event, Thread
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from engine.sources import limits
+from resources import launch
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -30,14 +30,11 @@ _UNREADABLE = "is not mail or a workbook that can be read"
 _CELLS_AT_A_TIME = 20_000
 _CELLS_WORTH_A_ROW = 10
 _LOOK_SECONDS = 0.01
-_START = (
-    "import sys; sys.path.insert(0, sys.argv[1]); from engine.sources.tabular.workbook_process import serve; serve()"
-)
 
 
 def read_apart(data: bytes) -> Sheets | str:
     """The visible sheets that hold anything, or the rest of a sentence on why they cannot be read."""
-    command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[3])]
+    command = [*launch.command(), launch.READ_WORKBOOK]
     pipe, done, outgrown = subprocess.PIPE, Event(), Event()
     no_window = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     with subprocess.Popen(
