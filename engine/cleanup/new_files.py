@@ -27,6 +27,7 @@ from engine.store.spreadsheet import new_csv
 from engine.store.windows import allowed_name, extended, may_write, real_path
 from engine.verdict import Decider, Verdict
 from engine.wording import counted, inert
+from resources import FOLDER
 
 _COLUMNS = ("subject", "sender", "date", "verdict", "decided by", "spam probability", "top words", "folder", "body")
 _TOP_WORDS = 5
@@ -57,7 +58,7 @@ def usual_format(source: OpenSource) -> str:
 def usual_folder(profile_folder: Path, source: OpenSource) -> Path:
     """Beside the source, unless that is inside a mail program's store, or SpamLens's own."""
     path = Path(source.record.location)
-    own = (real_path(profile_folder), Path(__file__).resolve().parents[2] / "resources")
+    own = (real_path(profile_folder), real_path(FOLDER))
     is_taken = any(map(path.is_relative_to, own)) or any(path.parent.glob("*.msf"))
     is_taken |= any(
         (parent / "prefs.js").exists() or parent.suffix == ".mbox" or parent.parts[-2:] == ("Library", "Mail")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from engine.errors import SpamLensError
 from engine.store.location import DATABASE
+from resources import launch
 
 if TYPE_CHECKING:
     from engine.triage import Triage
@@ -59,6 +60,6 @@ class Judge:
 
     def _look(self) -> object:
         with suppress(OSError):
-            files = (path.stat() for path in (self._folder / DATABASE, Path(__file__)))
+            files = (path.stat() for path in (self._folder / DATABASE, launch.program()))
             return [(status.st_ino, status.st_mtime_ns, status.st_size) for status in files]
         return None
