@@ -1,5 +1,6 @@
-"""The Help menu: the guide, the keys and About."""
+"""The Help menu: the guide, the keys, the licences and About."""
 
+import sys
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
@@ -10,7 +11,7 @@ from gui.frame.menus import Menus
 from gui.widgets.dialogs import Dialog, tell
 from gui.widgets.plain_table import PlainTable
 from gui.widgets.text import button, named
-from resources import manual_folder
+from resources import desktop_entry, manual_folder
 
 _LIST_KEYS = (
     ("1 to 9", "Put the selection in a category"),
@@ -25,6 +26,9 @@ _LIST_KEYS = (
 def install(menus: Menus, window: QWidget, profile_folder: Path) -> None:
     menus.add("Help", "&Guide", lambda: Guide(window).show(), ["F1", QKeySequence.StandardKey.HelpContents])
     menus.add("Help", "&Keys", lambda: KeysDialog(window, menus).open(), ["?"])
+    if sys.platform == "linux":
+        menus.add("Help", "Add to the Applications &Menu", lambda: _add_to_menu(window))
+    menus.add("Help", "&Licences", lambda: Guide(window, "licences.md").show(), section=1)
     about = menus.add("Help", "&About SpamLens", lambda: _about(window, profile_folder), section=1)
     about.setMenuRole(QAction.MenuRole.AboutRole)
 
@@ -32,7 +36,7 @@ def install(menus: Menus, window: QWidget, profile_folder: Path) -> None:
 class Guide(Dialog):
     """The manual that ships with the app. Only its own pages open in it."""
 
-    def __init__(self, window: QWidget) -> None:
+    def __init__(self, window: QWidget, page: str = "guide.md") -> None:
         super().__init__(window, "SpamLens Help")
         self.pages = named(QTextBrowser(openLinks=False), "Guide")
         self.pages.document().setDocumentMargin(12)
@@ -45,13 +49,13 @@ class Guide(Dialog):
         self.body.addWidget(self.pages)
         self.add_buttons("Close", cancel="")
         self.resize(min(860, window.width() - 60), window.height() - 70)
-        self.pages.setSource(QUrl.fromLocalFile(manual_folder() / "guide.md"))
+        self.pages.setSource(QUrl.fromLocalFile(manual_folder() / page))
         self.pages.setFocus()
 
     def _follow(self, link: QUrl) -> None:
         target = self.pages.source().resolved(link)
         path = Path(target.toLocalFile())
-        if target.isLocalFile() and path.parent == manual_folder() and path.is_file():
+        if target.isLocalFile() and path.parent in (manual_folder(), manual_folder() / "licences") and path.is_file():
             self.pages.setSource(target)
 
     def _tidy_page(self) -> None:
@@ -95,13 +99,23 @@ def _keys_of(action: QAction, is_ours: bool) -> str:
     return " or ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
 
 
+def _add_to_menu(window: QWidget) -> None:
+    try:
+        desktop_entry.write(desktop_entry.menu_file())
+    except OSError as error:
+        tell(window, "SpamLens was not added", f"Cannot write {desktop_entry.menu_file()}: {error.strerror}.")
+    else:
+        tell(window, "SpamLens is in the applications menu", "If you move its folder, add it again.")
+
+
 def _about(window: QWidget, profile_folder: Path) -> None:
     tell(
         window,
         f"SpamLens {QGuiApplication.applicationVersion()}",
         "Email triage with a naive Bayes filter that explains every decision. It contacts only your own mail"
         " provider and, when you click Unsubscribe, the host that it has named to you.\n\n"
-        "MIT licence. The starter model is built from the SpamAssassin public corpus, openly licensed recent mail and"
-        " synthetic examples. The manual's page on the model credits each.\n\n"
+        "MIT licence. It uses Qt and other libraries under their own licences, some under the GNU LGPL. The starter"
+        " model is built from the SpamAssassin public corpus, openly licensed recent mail and synthetic examples."
+        " Help > Licences has the terms and the credits.\n\n"
         f"Your labels are kept in {profile_folder}",
     )

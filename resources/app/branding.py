@@ -1,0 +1,38 @@
+"""The icon and name that Windows and macOS show for the app."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImageReader
+
+from engine import __version__
+from resources import ICON
+
+_ICONS = {"win32": ("ico", 256), "darwin": ("icns", 1024)}
+
+
+def icon(folder: Path, system: str = sys.platform) -> str | None:
+    """On Linux a program has none; its desktop entry does."""
+    if system not in _ICONS:
+        return None
+    suffix, side = _ICONS[system]
+    file, reader = folder / f"spamlens.{suffix}", QImageReader(str(ICON))
+    reader.setScaledSize(QSize(side, side))
+    if not reader.read().save(str(file)):
+        raise SystemExit(f"Qt could not write {file}.")
+    return str(file)
+
+
+def facts() -> object:
+    """Windows names a program by these in its notifications and in the Task Manager."""
+    if sys.platform != "win32":
+        return None
+    from PyInstaller.utils.win32 import versioninfo as info
+
+    numbers = (*map(int, __version__.split(".")[:3]), 0)
+    words = {"FileDescription": "SpamLens", "ProductName": "SpamLens", "ProductVersion": __version__}
+    # The numbers stand for American English, in Unicode.
+    table = info.StringTable("040904B0", [info.StringStruct(*pair) for pair in words.items()])
+    language = info.VarFileInfo([info.VarStruct("Translation", [0x0409, 0x04B0])])
+    return info.VSVersionInfo(info.FixedFileInfo(numbers, numbers), [info.StringFileInfo([table]), language])
