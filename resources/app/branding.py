@@ -9,19 +9,14 @@ from PySide6.QtGui import QImageReader
 from engine import __version__
 from resources import ICON
 
-_ICONS = {"win32": ("ico", 256), "darwin": ("icns", 1024)}
 
-
-def icon(folder: Path, system: str = sys.platform) -> str | None:
-    """On Linux a program has none; its desktop entry does."""
-    if system not in _ICONS:
-        return None
-    suffix, side = _ICONS[system]
-    file, reader = folder / f"spamlens.{suffix}", QImageReader(str(ICON))
-    reader.setScaledSize(QSize(side, side))
+def icon(folder: Path) -> Path:
+    """PyInstaller, with Pillow, makes each system's format and sizes from it."""
+    file, reader = folder / "spamlens.png", QImageReader(str(ICON))
+    reader.setScaledSize(QSize(1024, 1024))
     if not reader.read().save(str(file)):
         raise SystemExit(f"Qt could not write {file}.")
-    return str(file)
+    return file
 
 
 def facts() -> object:

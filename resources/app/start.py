@@ -7,7 +7,7 @@ import sys
 from main import main
 
 
-def _hide_bundled_libraries() -> None:
+def hide_bundled_libraries() -> None:
     """A browser or file manager that SpamLens starts must load the system's libraries, not the app's."""
     if sys.platform == "win32":
         import ctypes
@@ -25,6 +25,6 @@ def _hide_bundled_libraries() -> None:
 
 
 if __name__ == "__main__":
-    _hide_bundled_libraries()
+    hide_bundled_libraries()
     multiprocessing.freeze_support()
     sys.exit(main())

@@ -1,12 +1,15 @@
 """What a newcomer is told."""
 
+import sys
+
+import pytest
 from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QFileDialog, QToolButton
 
 from gui.look.style import Theme, apply_theme
 from gui.mail.rows import Column
 from tests.engine.sources.reading import maildir
-from tests.gui.driving import click, dialog_of, press, settle, wait_until
+from tests.gui.driving import choose, click, dialog_of, press, settle, text_of, wait_until
 from tests.mail import made_up, write_mbox
 
 
@@ -51,6 +54,26 @@ def test_help_has_the_guide_whose_links_open_only_the_manual(window):
     for link in ("https://example.org/", "../pyproject.toml", "sources.md"):
         pages.anchorClicked.emit(QUrl(link))
     assert (pages.source().fileName(), pages.backwardHistoryCount()) == ("sources.md", 1)
+
+
+def test_help_leads_to_the_licences_and_on_to_the_credits(window):
+    choose(window, "Licences")
+    pages = dialog_of(window).pages
+    assert "GNU Lesser General Public License" in pages.toPlainText()
+    pages.anchorClicked.emit(QUrl("model.md#the-starter-model"))
+    assert "SpamAssassin public corpus" in pages.toPlainText()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are for Linux")
+def test_help_adds_spamlens_to_the_applications_menu_or_says_why_not(window, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    (tmp_path / "applications").touch()
+    choose(window, "Add to the Applications Menu")
+    assert "Cannot write" in text_of(dialog_of(window))
+    click(dialog_of(window), "Close")
+    (tmp_path / "applications").unlink()
+    choose(window, "Add to the Applications Menu")
+    assert "Name=SpamLens" in (tmp_path / "applications" / "spamlens.desktop").read_text()
 
 
 def test_help_lists_the_keys_of_the_menus(window):
