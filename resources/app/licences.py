@@ -22,8 +22,12 @@ _ROOT = FOLDER.parent.resolve()
 _OWN = tuple(_ROOT / name for name in ("main.py", "engine", "gui", "resources", "docs"))
 _KEPT = FOLDER / "app" / "licence_texts"
 _LGPL = (_KEPT / "LGPL-3.txt", _KEPT / "GPL-3.txt")
-# Qt's wheels hold no licence.
-_ADDED = {"pyside6_essentials": (*_LGPL, _KEPT / "inside-qt.txt"), "shiboken6": _LGPL}
+# What these packages leave out.
+_ADDED = {
+    "pyside6_essentials": (*_LGPL, _KEPT / "inside-qt.txt"),
+    "shiboken6": _LGPL,
+    "libsqlite": (_KEPT / "sqlite.txt",),
+}
 _LICENCE_NAME = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
 _MICROSOFT_RUNTIME = re.compile(r"(msvcp|vcruntime|vcomp|concrt)140|ucrtbase|api-ms-win-", re.IGNORECASE)
 
@@ -96,15 +100,18 @@ def _installed() -> dict[Path, Component]:
         package = json.loads(record.read_bytes())
         if package["name"] != "python":
             folder = Path(package["extracted_package_dir"], "info", "licenses")
-            owner = Component(package["name"], package["version"], _existing(sorted(folder.rglob("*"))))
+            owner = _package(package["name"], package["version"], sorted(folder.rglob("*")))
             owners |= {Path(sys.base_prefix, name).resolve(): owner for name in package["files"]}
     for wheel in metadata.distributions():
         base = Path(str(wheel.locate_file(""))).resolve()
         files = [base / name for name in wheel.files or ()]
         texts = [file for file in files if _is_licence(file.relative_to(base))]
-        owner = Component(wheel.name, wheel.version, _existing([*_ADDED.get(wheel.name.lower(), ()), *texts]))
-        owners |= dict.fromkeys(files, owner)
+        owners |= dict.fromkeys(files, _package(wheel.name, wheel.version, texts))
     return owners
+
+
+def _package(name: str, version: str, texts: list[Path]) -> Component:
+    return Component(name, version, _existing([*_ADDED.get(name.lower(), ()), *texts]))
 
 
 def _is_licence(file: Path) -> bool:
