@@ -66,7 +66,9 @@ jobs:
           python-version: "3.13"
       - run: python -m pip install uv
       - name: Build the app and check it
-        run: uv run --locked --no-dev --group app --python-platform ${{ matrix.target }} python -m resources.app
+        run: >
+          uv run --locked --isolated --no-dev --group app --python-platform ${{ matrix.target }}
+          python -m resources.app
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
