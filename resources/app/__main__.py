@@ -43,7 +43,7 @@ def _pack(name: Path, elsewhere: Path) -> tuple[Path, Path]:
         download, program = Path(shutil.make_archive(str(name), "zip", _DIST, folder.name)), "spamlens.exe"
     else:
         download, program = Path(f"{name}.tar.xz"), "spamlens"
-        with tarfile.open(download, "w:xz", preset=3) as archive:
+        with tarfile.open(download, "w:xz", preset=1) as archive:
             archive.add(folder, folder.name, filter=_ownerless)
     shutil.unpack_archive(download, elsewhere)
     return download, elsewhere / folder.name / program

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QImageReader
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
 
 from engine import __version__
 from resources import ICON
@@ -12,9 +12,11 @@ from resources import ICON
 
 def icon(folder: Path) -> Path:
     """PyInstaller, with Pillow, makes each system's format and sizes from it."""
-    file, reader = folder / "spamlens.png", QImageReader(str(ICON))
-    reader.setScaledSize(QSize(1024, 1024))
-    if not reader.read().save(str(file)):
+    file, image = folder / "spamlens.png", QImage(1024, 1024, QImage.Format.Format_ARGB32)
+    image.fill(0)
+    with QPainter(image) as painter:
+        QSvgRenderer(str(ICON)).render(painter)
+    if not image.save(str(file)):
         raise SystemExit(f"Qt could not write {file}.")
     return file
 

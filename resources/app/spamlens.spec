@@ -27,6 +27,8 @@ QT_LIBRARIES = [
     *("xkbcommon", "xkbcommon-x11", "gssapi_krb5", "krb5", "krb5support", "k5crypto", "com_err", "keyutils"),
 ]
 
+# On Linux a program has no icon; its desktop entry does.
+icon, facts = None if sys.platform == "linux" else str(branding.icon(WORK)), branding.facts()
 if sys.platform == "win32":
     # Otherwise any program on the PATH may supply a DLL.
     folders = (sys.base_prefix, Path(sys.base_prefix, "Library", "bin"), Path(os.environ["SYSTEMROOT"], "System32"))
@@ -63,12 +65,11 @@ parts = licences.parts_of(source for source in sources if source.name not in ("-
 for page in licences.write_pages(parts, WORK / "manual"):
     files.append((str("resources/docs" / page.relative_to(WORK / "manual")), str(page), "DATA"))
 
-# On Linux a program has no icon; its desktop entry does.
-modules, icon = PYZ(found.pure), None if sys.platform == "linux" else str(branding.icon(WORK))
+modules = PYZ(found.pure)
 # Whether each program has a console. On macOS, the one without still runs commands in a terminal.
 consoles = {"spamlens": sys.platform != "darwin"} | ({launch.WINDOWED_NAME: False} if sys.platform == "win32" else {})
 programs = [
-    EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon, version=branding.facts())
+    EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon, version=facts)
     for name, console in consoles.items()
 ]
 # A folder, since a single file would unpack itself at every start.
