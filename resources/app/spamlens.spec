@@ -52,9 +52,8 @@ if sys.platform == "linux":
     taken = {name.partition(".so")[0] for name, _, _ in found.binaries}
     if lacking := [f"lib{name}" for name in QT_LIBRARIES if f"lib{name}" not in taken]:
         raise SystemExit(f"This system lacks {', '.join(lacking)}; docs/install.md names the packages to install.")
-if sys.platform != "darwin":
-    # This hook would load Qt for every command and worker, and point other programs at our plug-ins.
-    found.scripts = [script for script in found.scripts if script[0] != "pyi_rth_pyside6"]
+# This hook would load Qt for every command and worker, and point other programs at our plug-ins. Qt's wheel finds them.
+found.scripts = [script for script in found.scripts if script[0] != "pyi_rth_pyside6"]
 # The window is in English and draws without OpenGL, and scikit-learn's data sets are for teaching.
 UNUSED = {"translations", "opengl32sw.dll", "datasets"}
 files = [file for file in (*found.binaries, *found.datas) if UNUSED.isdisjoint(Path(file[0]).parts)]
