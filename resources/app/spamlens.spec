@@ -52,8 +52,9 @@ if sys.platform == "linux":
     taken = {name.partition(".so")[0] for name, _, _ in found.binaries}
     if lacking := [f"lib{name}" for name in QT_LIBRARIES if f"lib{name}" not in taken]:
         raise SystemExit(f"This system lacks {', '.join(lacking)}; docs/install.md names the packages to install.")
-# This hook would load Qt for every command and worker, and point other programs at our plug-ins. Qt's wheel finds them.
-found.scripts = [script for script in found.scripts if script[0] != "pyi_rth_pyside6"]
+# These hooks would slow every command and worker. One loads Qt, and points other programs at plug-ins that Qt's wheel
+# finds by itself. The other helps `inspect` to name source files, which the app does not hold.
+found.scripts = [script for script in found.scripts if script[0] not in ("pyi_rth_pyside6", "pyi_rth_inspect")]
 # The window is in English and draws without OpenGL, and scikit-learn's data sets are for teaching.
 UNUSED = {"translations", "opengl32sw.dll", "datasets"}
 files = [file for file in (*found.binaries, *found.datas) if UNUSED.isdisjoint(Path(file[0]).parts)]
