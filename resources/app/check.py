@@ -120,7 +120,7 @@ def _window(program: Path, folder: Path) -> None:
 
     def has_worker() -> bool:
         with suppress(psutil.Error):
-            return any("--multiprocessing-fork" in child.cmdline() for child in window.children())
+            return bool(window.children())
         return False
 
     def blocks() -> int:
