@@ -1,16 +1,15 @@
-"""Times whole commands: scoring and learning beside bogofilter, then every format and verb, small and large.
+"""Times whole commands: beside bogofilter, then every format and verb, small and large. Then measures their memory.
 
-    python -m tests.benchmarks.commands MAIL.mbox LABELS [--only peer|formats|verbs] [--work DIR]
+    python -m tests.benchmarks.commands MAIL.mbox LABELS [--only peer|formats|verbs|memory] [--work DIR]
 
-LABELS has `spam` or `ok` on one line for each message. The mail is repeated, each copy with its own first line of text,
-until there is enough. The comparison needs bogofilter on the PATH, and takes the median of three rounds.
+LABELS has `spam` or `ok` on one line for each message. `growing_mail.py` makes enough mail from MAIL.mbox.
+The comparison needs bogofilter on the PATH, and takes the median of three rounds.
 """
 
 import argparse
 import csv
 import gzip
 import json
-import mailbox
 import os
 import random
 import shutil
@@ -19,8 +18,9 @@ import sys
 import tempfile
 import time
 import zipfile
-from contextlib import closing
+from contextlib import ExitStack
 from email.message import EmailMessage
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 
@@ -29,17 +29,19 @@ import openpyxl
 from engine.sources.mailboxes.mbox import write_message
 from engine.sources.message.parsing import parse_message
 from tests.benchmarks import outlook_files
+from tests.benchmarks import growing_mail
+from tests.benchmarks.processes import megabytes_over_time
 from tests.mail import ROOT
 
 PEER_MESSAGES, PEER_TAUGHT = 30_000, 2000
 SIZES = (200, 10_000)
 LINES_FOR_A_MESSAGE = 10
+MOST_TAUGHT, CATEGORIES = 300_000, 50
 
 
 class Bench:
     def __init__(self, mbox, labels, work):
-        with closing(mailbox.mbox(mbox, create=False)) as box:
-            self.raws = [box.get_bytes(key) for key in box.iterkeys()]
+        self.raws = growing_mail.read_mbox(mbox)
         self.labels = labels.read_text().split()
         self.work = work
         # An installed app starts from compiled bytecode, whatever this shell says about writing it.
@@ -47,9 +49,7 @@ class Bench:
 
     def mail(self, count):
         """Distinct messages, each with its label."""
-        for number in range(count):
-            copy, at = divmod(number, len(self.raws))
-            yield self.raws[at].replace(b"\n\n", b"\n\ncopy%d\n" % copy, min(copy, 1)), self.labels[at]
+        return zip(growing_mail.messages(self.raws, count), cycle(self.labels))
 
     def mbox(self, name, raws):
         with (self.work / name).open("wb") as file:
@@ -58,9 +58,15 @@ class Bench:
         return self.work / name
 
     def by_label(self, name, mail):
-        return {
-            label: self.mbox(f"{name}-{label}", (raw for raw, its in mail if its == label)) for label in ("spam", "ok")
-        }
+        paths = {}
+        with ExitStack() as stack:
+            files = {}
+            for raw, label in mail:
+                if label not in files:
+                    paths[label] = self.work / f"{name}-{label}"
+                    files[label] = stack.enter_context(paths[label].open("wb"))
+                write_message(files[label], raw)
+        return paths
 
     def fresh(self, name):
         shutil.rmtree(self.work / name, ignore_errors=True)
@@ -77,6 +83,11 @@ class Bench:
 
     def spamlens(self, profile, verb, *words):
         return self.seconds(sys.executable, "main.py", verb, "--profile", profile, *words)
+
+    def megabytes(self, profile, verb, *words):
+        command = [sys.executable, "main.py", verb, "--profile", profile, *words]
+        sizes = megabytes_over_time(command, cwd=ROOT, stdout=subprocess.DEVNULL, env=self.environment)
+        return max(size for _, size in sizes)
 
     def bogofilter(self, folder, flag, path):
         # Its exit status is its last verdict.
@@ -155,8 +166,8 @@ def written_formats(bench, count):
     )
 
     items = [parse_message(raw).item for raw in bench.raws]
-    lines = range(count * LINES_FOR_A_MESSAGE)
-    rows = [(f"{items[n % len(items)].subject} {n}", items[n % len(items)].sender, "2026-11-02 09:00") for n in lines]
+    lines = growing_mail.lines(bench.raws, count * LINES_FOR_A_MESSAGE)
+    rows = [(line, item.sender, "2026-11-02 09:00") for line, item in zip(lines, cycle(items))]
     header = ("subject", "sender", "date")
     (folder / "list.txt").write_text("".join(f"{row[0]}\n" for row in rows), encoding="utf-8")
     with (folder / "list.csv").open("w", encoding="utf-8", newline="") as file:
@@ -215,8 +226,24 @@ def verbs(bench):
         print(f"| {name} | {' | '.join(figures)} |")
 
 
+def memory(bench):
+    files = bench.by_label("most", bench.mail(MOST_TAUGHT))
+    size = bench.megabytes(bench.fresh("profile"), "learn", "--spam", files["spam"], "--ok", files["ok"])
+    print(
+        f"| Peak memory, all processes | MB | Target |\n|---|---|---|\n| Learn {MOST_TAUGHT:,} | {size:,.0f} | 1,000 |"
+    )
+    mail = list(bench.mail(PEER_MESSAGES + PEER_TAUGHT))
+    taught, unseen = mail[:PEER_MESSAGES], bench.mbox("unseen", (raw for raw, _ in mail[PEER_MESSAGES:]))
+    filed = [(raw, f"topic{n % CATEGORIES}" if label == "ok" else label) for n, (raw, label) in enumerate(taught)]
+    for name, labelled in (("no", taught), (CATEGORIES, filed)):
+        profile, files = bench.fresh("profile"), bench.by_label("taught", labelled)
+        bench.spamlens(profile, "learn", *(word for pair in files.items() for word in ("--as", *pair)))
+        size = bench.megabytes(profile, "score", "--json", unseen)
+        print(f"| Score {PEER_TAUGHT:,} with {name} categories and {len(taught):,} labels | {size:,.0f} | 200 |")
+
+
 def main():
-    parts = {part.__name__: part for part in (peer, formats, verbs)}
+    parts = {part.__name__: part for part in (peer, formats, verbs, memory)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mbox", type=Path)
     parser.add_argument("labels", type=Path)

@@ -2,12 +2,11 @@
 
     python -m tests.benchmarks.imap MAIL.mbox [--count 20000] [--rounds 3]
 
-The mail is repeated, with a serial number in each subject, until there is enough. Messages above the size at which
+`growing_mail.py` makes enough mail from MAIL.mbox. Messages above the size at which
 SpamLens leaves attachments out are skipped, so that both sides fetch the same bytes. Each figure is a median.
 """
 
 import argparse
-import mailbox
 import os
 import statistics
 import subprocess
@@ -15,8 +14,6 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import closing
-from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +22,7 @@ from engine.progress import Progress
 from engine.sources.imap.account import Account
 from engine.sources.imap.mailboxes import LARGE_BYTES
 from engine.triage import Triage
+from tests.benchmarks import growing_mail
 from tests.imap.dovecot import PASSWORD, Dovecot
 from tests.mail import ROOT
 
@@ -32,11 +30,13 @@ BARE = "Bare IMAPClient fetch, 1,000 messages a command"
 _BARE_BATCH = 1000
 
 
-def repeated(path, count):
-    with closing(mailbox.mbox(path, create=False)) as box:
-        mail = [box.get_bytes(key).replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") for key in box.iterkeys()]
-    small = (raw for raw in mail if len(raw) < LARGE_BYTES - 100)
-    return [raw.replace(b"\nSubject:", b"\nSubject: %d" % n, 1) for n, raw in enumerate(islice(cycle(small), count))]
+def grown(path, count):
+    def as_sent(raw):
+        return raw.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+
+    # Respelling makes some messages a little longer.
+    small = [raw for raw in growing_mail.read_mbox(path) if len(as_sent(raw)) < 0.9 * LARGE_BYTES]
+    return list(map(as_sent, growing_mail.messages(small, count)))
 
 
 def bare_fetch(user):
@@ -87,7 +87,7 @@ def main():
     try:
         os.environ.update(SSL_CERT_FILE=str(server.trusted), SPAMLENS_PASSWORD=PASSWORD)
         user = server.new_user()
-        user.fill(repeated(arguments.mail, arguments.count))
+        user.fill(grown(arguments.mail, arguments.count))
         # This first fetch is not timed: the server builds its index during it.
         print(f"{arguments.count:,} messages, {bare_fetch(user) / 1e6:.0f} MB")
         for _ in range(arguments.rounds):

@@ -3,7 +3,7 @@
     python -m tests.benchmarks.window MAIL.mbox [--labels FILE] [--scale 0.1] [--only messages] [--work DIR]
     python -m tests.benchmarks.window --open PATH...
 
-The mail is repeated, with a serial number and a made-up word in each copy, until there is enough. FILE has `spam` or
+`growing_mail.py` makes enough mail from MAIL.mbox. FILE has `spam` or
 `ok` on one line for each message; without it, the starter model's lean stands in for the labels. It needs a display:
 use `xvfb-run` where there is none. Each window is a process of its own, driven by key events.
 With --open, it only times opening each PATH in a new profile.
@@ -11,29 +11,23 @@ With --open, it only times opening each PATH in a new profile.
 
 import argparse
 import json
-import mailbox
 import os
-import random
-import re
 import shutil
-import string
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from math import inf
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 from engine.catalog.block import VERSION
 from engine.progress import Progress
 from engine.sources.mailboxes.mbox import write_message
-from engine.sources.message.parsing import parse_message
 from engine.triage import Triage
 from engine.verdict import OK, SPAM
+from tests.benchmarks import growing_mail
+from tests.benchmarks.processes import megabytes_over_time
 
 SIZES = {"messages": 100_000, "lines": 1_000_000}
 TARGETS = {
@@ -59,23 +53,18 @@ TARGETS = {
     "Clean up preview": None,
     "Quit": 500,
     "Longest stall of the event loop": 100,
-    "Peak memory, all processes (MB)": 1000,
-    "The same, with Export and the Model page": 1000,
+    "Peak memory, all processes (MB)": {"messages": 500, "lines": 600},
+    "The same, with Export and the Model page": 800,
 }
 
 
 def build(kind, raws, count, path):
-    rng = random.Random(1)
-    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(4, 9))) for _ in range(count // 10 + 1)]
-    subjects = [parse_message(raw).item.subject for raw in raws] if kind == "lines" else []
     with path.open("wb") as file:
-        for number in range(count):
-            mark = f"{rng.choice(words)} {number}".encode()
-            if subjects:
-                file.write(b"%s %s\n" % (subjects[number % len(raws)].encode(), mark))
-            else:
-                raw, found = re.subn(rb"(?mi)^Subject:", b"Subject: " + mark, raws[number % len(raws)], count=1)
-                write_message(file, raw if found else b"Subject: %s\n%s" % (mark, raw))
+        if kind == "lines":
+            file.writelines(f"{line}\n".encode() for line in growing_mail.lines(raws, count))
+        else:
+            for raw in growing_mail.messages(raws, count):
+                write_message(file, raw)
 
 
 def teach_half(source, profile, labels):
@@ -105,15 +94,8 @@ def drive(scenario, profile, source, figures):
     # An installed app starts from compiled bytecode, whatever this shell says about writing it.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(profile.parent / "bytecode")}
     with tempfile.TemporaryFile() as output:
-        child, sizes = psutil.Popen(command, stdout=output, env=environment), []
-        while child.poll() is None:
-            with suppress(psutil.Error):
-                family = [child, *child.children(recursive=True)]
-                sizes.append((time.time(), sum(each.memory_info().rss for each in family) / 1e6))
-            time.sleep(0.05)
+        sizes = megabytes_over_time(command, stdout=output, env=environment)
         ended = time.time()
-        if child.returncode:
-            raise subprocess.CalledProcessError(child.returncode, command)
         output.seek(0)
         found = json.load(output)
     found["Quit"] = 1000 * (ended - found.pop("quit at"))
@@ -129,8 +111,7 @@ def measure(kind, arguments, work):
     source = work / f"{kind}-{count}.{'txt' if kind == 'lines' else 'mbox'}"
     taught, scratch = work / f"{kind}-{count}-taught-{VERSION}", work / "scratch"
     if not source.exists():
-        box = mailbox.mbox(arguments.mbox, create=False)
-        build(kind, [box.get_bytes(key) for key in box.iterkeys()], count, source)
+        build(kind, growing_mail.read_mbox(arguments.mbox), count, source)
     if not taught.exists():
         teach_half(source, taught, arguments.labels.read_text().split() if arguments.labels else None)
     figures = {}
@@ -178,8 +159,13 @@ def main():
     sizes = " | ".join(f"{round(SIZES[kind] * arguments.scale):,} {kind}" for kind in results)
     print(f"| Milliseconds | Target | {sizes} |\n|---|---|{'---|' * len(results)}")
     for name, target in TARGETS.items():
-        cells = (f"{found[name]:,.0f}{' (missed)' * (found[name] > (target or inf))}" for found in results.values())
-        print(f"| {name} | {f'{target:,}' if target else 'none'} | {' | '.join(cells)} |")
+        targets = {kind: target[kind] if isinstance(target, dict) else target for kind in results}
+        cells = (
+            f"{found[name]:,.0f}{' (missed)' * (found[name] > (targets[kind] or inf))}"
+            for kind, found in results.items()
+        )
+        wanted = "; ".join(dict.fromkeys(f"{one:,}" if one else "none" for one in targets.values()))
+        print(f"| {name} | {wanted} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":
