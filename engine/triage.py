@@ -237,7 +237,7 @@ class Triage:
         for block in catalog.blocks:
             progress.check()
             with self._scorer.caught_up() as learner:
-                learner.taught_items.rows_of(block)
+                learner.taught_items.open(block)
         for column in (views.Sort.DATE, views.Sort.SUBJECT, views.Sort.SENDER):
             progress.check()
             catalog.order(column)

@@ -1,8 +1,9 @@
 """Multinomial naive Bayes over weighted lessons. `formula.py` has the outline."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,22 +14,23 @@ from engine.bayes.bars import NAMED_KINDS, Holders, Strongest, bars_of, stronges
 from engine.bayes.blend import Blend
 from engine.bayes.calibration import verdicts
 from engine.bayes.categories import Categories
-from engine.bayes.counts import Tally
+from engine.bayes.counts import DenseTally, SparseTally
 from engine.bayes.evidence import Evidence
 from engine.bayes.held_out import Background, HeldOut
 from engine.bayes.lesson import LESSON, UNIT_WEIGHT, Lessons, teaches_spam
 from engine.bayes.pulls import Edits, Pulls, Sums, starter_counts
 from engine.bayes.restraint import Parts, Restraint, foreign, held, reasons_to_hold
-from engine.bayes.rows import Columns, Floats, Rows
+from engine.bayes.rows import Columns, Floats, Pieces, Rows, as_pieces
 from engine.bayes.settings import DEFAULT_ALPHA, Settings, WordEdit
 from engine.bayes.starter import load_starter
 from engine.bayes.unfamiliar import Unfamiliar, is_narrow
 from engine.bayes.vocabulary import Vocabulary
 from engine.features import Features
-from engine.features.keys import Flags, Indices, Keys, kinds_of
+from engine.features.keys import HASH_BITS, Flags, Indices, Keys, Kind, kinds_of
 from engine.features.words import Words, keys_of
 from engine.item import Item
 from engine.progress import Progress
+from engine.shelf import Shelf
 from engine.verdict import FIRST_CATEGORY, OK, SPAM, Verdict
 
 
@@ -56,7 +58,9 @@ class _Ruling(NamedTuple):
 class Model:
     """A pure function of its lessons and settings, whatever the order they came in. It is not thread-safe."""
 
-    def __init__(self, starter: bool) -> None:
+    def __init__(self, starter: bool, folder: Path | None = None) -> None:
+        """With a `folder`, weighing many lessons keeps their rows there rather than in memory."""
+        self._folder = folder
         self._vocabulary = Vocabulary()
         self._starter = np.zeros((2, 1))
         if starter:
@@ -65,7 +69,8 @@ class Model:
             self._starter = np.pad(shipped["counts"].T.astype(np.float64), ((0, 0), (1, 1)))
         self._starter_mass = float(self._starter.sum()) / 2
         # OK holds everything that is not spam; each category also has a tally of its own.
-        self._tallies = {OK: Tally(), SPAM: Tally()}
+        self._tallies = {OK: DenseTally(), SPAM: DenseTally()}
+        self._category_tallies: dict[int, SparseTally] = {}
         self._plain_size = 0
         self.settle(np.zeros(0, LESSON))
         self.configure(Settings(), {})
@@ -84,18 +89,23 @@ class Model:
 
     def bind(self, features: Features) -> Rows:
         """The rows stay valid however the model changes."""
-        columns = self._vocabulary.add(features.keys).take(features.entries)
-        self._reserve()
-        # Copies, since features may be views of a whole file from the cache.
-        by_row = features.part_sizes.copy(), features.scales.copy(), features.is_line.copy()
-        return Rows(columns, features.starts.copy(), *by_row)
+        return self._rows(features, self._vocabulary.add(features.keys))
+
+    def glance(self, features: Features) -> Rows:
+        """Rows to judge now, and not to keep or teach. Unlike `bind`, it does not make the vocabulary grow."""
+        if self._edits.by_key:
+            return self.bind(features)  # An ignored word reaches features that were never taught.
+        # All that matters of an unknown feature is its kind.
+        stand_ins = self._vocabulary.add(np.arange(1, max(Kind) + 1, dtype=np.uint64) << np.uint64(HASH_BITS))
+        columns = self._vocabulary.find(features.keys)
+        return self._rows(features, np.where(columns, columns, stand_ins.take(kinds_of(features.keys) - 1)))
 
     def weigh(
         self,
-        rows: Rows,
+        rows: Rows | Pieces,
         lessons: Lessons,
         taught: Lessons,
-        taught_rows: Callable[[], Rows],
+        taught_rows: Callable[[], Rows | Pieces],
         progress: Progress,
         refit: bool | None = None,
     ) -> Lessons:
@@ -105,14 +115,19 @@ class Model:
         """
         if not (len(lessons) or (refit and len(taught))):
             return lessons
-        parts, in_model = [rows], None
-        if weights.is_worth_refitting(lessons, taught) if refit is None else refit:
-            parts.append(taught_rows())
+        is_refit, first_taught = weights.is_worth_refitting(lessons, taught) if refit is None else refit, len(lessons)
+
+        def pieces() -> Iterator[tuple[Indices, Rows]]:
+            yield from as_pieces(rows)
+            if is_refit:
+                yield from ((at + first_taught, some) for at, some in as_pieces(taught_rows()))
+
+        in_model = None
+        if is_refit:
             in_model = np.concatenate([np.zeros(len(lessons)), _weights(taught)])
             lessons, taught = np.concatenate([lessons, taught]), taught[:0]
         lessons = lessons.copy()
-        held_out = HeldOut(parts, teaches_spam(lessons), self._background, in_model)
-        parts.clear()  # They can be hundreds of megabytes, and it has its own copy.
+        held_out = self._held_out(pieces(), lessons, in_model)
         weights.weigh(held_out, lessons, taught, progress)
         return lessons
 
@@ -134,7 +149,7 @@ class Model:
     def held_out(self, rows: Rows, lessons: Lessons) -> Judgement:
         """Taught rows, each judged without its own lesson."""
         in_model = _weights(lessons)
-        margins = HeldOut([rows], teaches_spam(lessons), self._background, in_model).margins(in_model)
+        margins = self._held_out(as_pieces(rows), lessons, in_model).margins(in_model)
         sums = self._pulls_with(starter=True).of_rows(rows)
         return self._judgement(rows, sums._replace(margins=np.nan_to_num(margins)))
 
@@ -187,7 +202,9 @@ class Model:
         scores = categories.scores(rows)
         sides = np.argsort(-scores, axis=0, kind="stable")[:2]
         columns, renumbered = rows.renumbered()
-        toward, against = categories.likelihoods(columns)[np.repeat(sides, rows.sizes, axis=1), renumbered.columns]
+        by_label = dict(categories.likelihoods(columns))
+        likelihoods = np.array([by_label[label] for label in categories.labels])
+        toward, against = likelihoods[np.repeat(sides, rows.sizes, axis=1), renumbered.columns]
 
         def holders(keys: Keys, at: Indices) -> Holders:
             held = self._vocabulary.find(keys)
@@ -220,26 +237,44 @@ class Model:
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """The user's counts, for the cache."""
         size = len(self._vocabulary)
-        used = np.flatnonzero(self._tallies[OK].cells[:size] | self._tallies[SPAM].cells[:size])
-        arrays = {"keys": self._vocabulary.keys[used], "labels": np.array(list(self._tallies))}
-        for label, tally in self._tallies.items():
-            arrays |= {f"cells{label}": tally.cells[used], f"sums{label}": tally.sums.copy()}
-        return arrays | {"plain_size": np.array([self._plain_size])}
+        is_used = (self._tallies[OK].cells[:size] | self._tallies[SPAM].cells[:size]) != 0
+        for category in self._category_tallies.values():
+            is_used[category.columns] = True
+        places = np.cumsum(is_used, dtype=np.int32) - 1
+        arrays: dict[str, NDArray[Any]] = {"keys": self._vocabulary.keys[is_used]}
+        for side, tally in self._tallies.items():
+            arrays |= {f"cells{side}": tally.cells[:size][is_used], f"sums{side}": tally.sums.copy()}
+        for label, category in self._category_tallies.items():
+            arrays |= {f"cells{label}": category.cells, f"sums{label}": category.sums.copy()}
+            arrays[f"places{label}"] = places[category.columns]
+        labels = np.array(list(self._category_tallies), np.int64)
+        return arrays | {"categories": labels, "plain_size": np.array([self._plain_size])}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], starter: bool) -> Self:
-        model = cls(starter)
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], starter: bool, folder: Path | None = None) -> Self:
+        """It asks for each array once."""
+        model = cls(starter, folder)
         columns = model._vocabulary.add(arrays["keys"], distinct=True)
-        for label in arrays["labels"].tolist():
-            model._tallies[label] = tally = Tally(sums=arrays[f"sums{label}"].copy())
-            tally.reserve(len(model._vocabulary))
-            tally.cells[columns] = arrays[f"cells{label}"]
+        model._reserve()
+        for side, tally in model._tallies.items():
+            tally.cells[columns], tally.sums = arrays[f"cells{side}"], arrays[f"sums{side}"].copy()
+        for label in arrays["categories"].tolist():
+            model._category_tallies[label] = category = SparseTally()
+            held = columns[arrays[f"places{label}"]]
+            order = np.argsort(held, kind="stable")
+            category.columns, category.cells = held[order], arrays[f"cells{label}"][order]
+            category.sums = arrays[f"sums{label}"].copy()
         model._plain_size = int(arrays["plain_size"][0])
         return model
 
     @property
     def _knows_both(self) -> bool:
         return bool(self._tallies[OK].items and self._tallies[SPAM].items)
+
+    def _rows(self, features: Features, columns: Columns) -> Rows:
+        self._reserve()
+        by_row = features.part_sizes, features.scales, features.is_line
+        return Rows(columns.take(features.entries), features.starts, *by_row)
 
     def _reserve(self) -> None:
         for tally in self._tallies.values():
@@ -253,22 +288,28 @@ class Model:
             self._tallies[side].count(rows, is_counted & (is_spam == side), lessons["weight"], sign)
         self._plain_size += sign * int(rows.sizes[teaches & (labels == OK)].sum())
         for label in set(labels[labels >= FIRST_CATEGORY].tolist()):
-            tally = self._tallies.setdefault(label, Tally())
-            tally.reserve(len(self._vocabulary))
+            tally = self._category_tallies.setdefault(label, SparseTally())
             tally.count(rows, teaches & (labels == label), lessons["category_weight"], sign)
 
     def _totals(self) -> Floats:
         return np.array([self._tallies[side].totals for side in (OK, SPAM)])
 
+    def _held_out(self, pieces: Pieces, lessons: Lessons, in_model: Floats | None) -> HeldOut:
+        return HeldOut(pieces, teaches_spam(lessons), self._witnesses, self._background, Shelf(self._folder), in_model)
+
+    def _witnesses(self, columns: Columns) -> NDArray[np.int64]:
+        in_starter = columns < self._starter.shape[1] - 1
+        return self._tallies[OK].holders(columns) + self._tallies[SPAM].holders(columns) + 2 * in_starter
+
     def _background(self, columns: Columns) -> Background:
         keys, tallies = self._vocabulary.keys[columns], (self._tallies[OK], self._tallies[SPAM])
         return Background(
             np.array([tally.weights(columns) for tally in tallies]),
-            np.array([tally.holders(columns) for tally in tallies], np.float64),
+            np.array([tally.holders(columns) for tally in tallies], np.float32),
             self._totals(),
             starter_counts(self._starter, columns),
             self._starter_mass,
-            kinds_of(keys),
+            kinds_of(keys).astype(np.uint8),
             self._edits.heard(keys),
             self._alpha,
         )
@@ -281,8 +322,7 @@ class Model:
         return self._pulls[starter]
 
     def _categories(self) -> Categories:
-        tallies = {label: tally for label, tally in self._tallies.items() if label >= FIRST_CATEGORY}
-        return Categories(self._vocabulary, tallies, self._tallies[OK], self._plain_size, self._edits)
+        return Categories(self._vocabulary, self._category_tallies, self._tallies[OK], self._plain_size, self._edits)
 
     def _calibrations(self, is_line: Flags) -> tuple[Floats, Floats]:
         slopes, priors = np.array(self._fitted).T.take(is_line, axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.bayes.blend import Blend
-from engine.bayes.counts import Tally
+from engine.bayes.counts import DenseTally
 from engine.bayes.formula import pull
 from engine.bayes.rows import Columns, Floats, Rows, total
 from engine.bayes.settings import WordEdit
@@ -65,7 +65,7 @@ class Pulls:
     def __init__(
         self,
         vocabulary: Vocabulary,
-        tallies: tuple[Tally, Tally],
+        tallies: tuple[DenseTally, DenseTally],
         starter: Floats,
         blend: Blend,
         alpha: float,

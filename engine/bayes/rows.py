@@ -1,6 +1,6 @@
 """Items as rows of one model's columns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Self
@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine.features.batch import join_starts, take_runs
+from engine.features.keys import Indices
+from engine.shelf import Shelf
 
 Floats = NDArray[np.float64]
 Columns = NDArray[np.int32]
@@ -102,6 +104,41 @@ class Rows:
         """The distinct columns, and the rows with each column replaced by its place among those."""
         distinct, place = numbering([self])
         return distinct, replace(self, columns=np.concatenate([place(chunk.columns) for _, chunk in self.chunks()]))
+
+
+Pieces = Iterable[tuple[Indices, Rows]]
+"""Rows that are too many to hold at once: a few at a time in any order, with their positions."""
+
+
+def as_pieces(rows: Rows | Pieces) -> Pieces:
+    return [(np.arange(len(rows)), rows)] if isinstance(rows, Rows) else rows
+
+
+class StoredRows:
+    """Rows on a shelf."""
+
+    def __init__(self, rows: Rows, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self._columns, self._starts = shelf.put(rows.columns), shelf.put(rows.starts)
+        self._part_sizes, self._scales = shelf.put(rows.part_sizes), shelf.put(rows.scales)
+        self._is_line = rows.is_line
+
+    def whole(self) -> Rows:
+        return Rows(self._columns[:], self._starts[:], self._part_sizes[:], self._scales[:], self._is_line)
+
+    def take(self, rows: Indices) -> Rows:
+        """It reads no more than from the first of them to the last."""
+        first, last = (int(rows.min()), int(rows.max()) + 1) if len(rows) else (0, 0)
+        starts, run = self._starts[first : last + 1], slice(first, last)
+        by_row = self._part_sizes[run], self._scales[run], self._is_line[run]
+        return Rows(self._columns[starts[0] : starts[-1]], starts - starts[0], *by_row).take(rows - first)
+
+    def columns(self) -> Columns:
+        return self._columns[:]
+
+    def renumber(self, columns: Columns) -> None:
+        del self._columns  # Its room is free for the new ones.
+        self._columns = self._shelf.put(columns)
 
 
 def total(parts: NDArray[Any]) -> NDArray[Any]:

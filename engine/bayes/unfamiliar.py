@@ -7,7 +7,7 @@ as spam. So while no good mail has ever come near the border, only mail that rep
 import numpy as np
 
 from engine.bayes.calibration import Calibration
-from engine.bayes.counts import Tally
+from engine.bayes.counts import DenseTally
 from engine.bayes.lesson import Lessons, teaches_spam
 from engine.bayes.rows import Floats, Rows
 from engine.bayes.vocabulary import Vocabulary
@@ -33,7 +33,7 @@ def is_narrow(lessons: Lessons, calibration: Calibration) -> bool:
 class Unfamiliar:
     """For one state of a narrow model."""
 
-    def __init__(self, vocabulary: Vocabulary, spam: Tally) -> None:
+    def __init__(self, vocabulary: Vocabulary, spam: DenseTally) -> None:
         self._vocabulary, self._spam = vocabulary, spam
         holders, kinds = spam.holders(slice(0, len(vocabulary))), kinds_of(vocabulary.keys)
         is_broad = np.count_nonzero(holders[kinds == Kind.WORD] > 1) >= _EVERYDAY_WORDS

@@ -89,9 +89,9 @@ def _offset(step: int) -> int:
 
 
 def grown(array: NDArray[_Scalar], size: int) -> NDArray[_Scalar]:
-    """The array, or a longer one that goes on with zeros. Memory that is never written costs nothing."""
+    """The array, or a longer one that goes on with zeros."""
     if size <= len(array):
         return array
-    longer: NDArray[Any] = np.zeros(2 * size, array.dtype)
+    longer: NDArray[Any] = np.zeros(size + size // 4, array.dtype)
     longer[: len(array)] = array
     return longer

@@ -71,7 +71,10 @@ def run(arguments: Namespace) -> None:
             return
         with showing_progress() as progress:
             requests = [
-                LearningRequest(open_path(triage, path, arguments, progress).record.id, whole=text_argument(name))
+                LearningRequest(
+                    open_path(triage, path, arguments, progress, scored=bool(arguments.paths)).record.id,
+                    whole=text_argument(name),
+                )
                 for name, path in named
             ]
             for path in arguments.paths:

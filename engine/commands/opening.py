@@ -46,10 +46,10 @@ def open_profile(arguments: Namespace) -> Triage:
     return triage
 
 
-def open_path(triage: Triage, path: str, arguments: Namespace, progress: Progress) -> OpenSource:
+def open_path(triage: Triage, path: str, arguments: Namespace, progress: Progress, scored: bool = True) -> OpenSource:
     if not is_account(path) and _is_pipe(path):
         raise SpamLensError(f"{path} is a pipe, which can be read only once; save its content to a file first.")
-    read = partial(triage.sources.open, path, progress, list_options(arguments), shown=False)
+    read = partial(triage.sources.open, path, progress, list_options(arguments), shown=False, scored=scored)
     if is_account(path):
         from engine.commands.password import with_password
 

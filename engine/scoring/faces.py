@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.bayes.model import Judgement
+from engine.bayes.model import Judgement, Model
 from engine.catalog.block import Block
 from engine.features import extract
 from engine.item import Item
@@ -17,17 +17,27 @@ from engine.teaching.learner import Learner
 
 def judge_rows(learner: Learner, block: Block, at: NDArray[np.intp] | None = None) -> Judgement:
     """Of a block's rows: all, or these, which rise."""
-    rows = learner.taught_items.rows_of(block)
-    judgement = learner.model.judge(rows if at is None else rows.take(at))
+    judgement = learner.model.judge(learner.taught_items.rows_of(block, at))
     places, others = block.two_faced, np.arange(len(block.two_faced))
-    if at is not None:
+    if at is not None and len(places):
         _, places, others = np.intersect1d(at, block.two_faced, assume_unique=True, return_indices=True)
     if len(places):
-        second = learner.model.judge(learner.taught_items.other_rows_of(block))
-        is_worse = second.log_odds[others] > judgement.log_odds[places]
-        for name, values in vars(judgement).items():
-            values[places[is_worse]] = getattr(second, name)[others[is_worse]]
+        _take_worse(judgement, places, learner.model.judge(learner.taught_items.other_rows_of(block).take(others)))
     return judgement
+
+
+def judge_once(model: Model, block: Block) -> Judgement:
+    """The same for a whole block that may never be judged again, so that nothing of it is kept."""
+    judgement = model.judge(model.glance(block.features()))
+    if len(block.two_faced):
+        _take_worse(judgement, block.two_faced, model.judge(model.glance(block.other_features())))
+    return judgement
+
+
+def _take_worse(judgement: Judgement, places: NDArray[np.intp], second: Judgement) -> None:
+    is_worse = second.log_odds > judgement.log_odds[places]
+    for name, values in vars(judgement).items():
+        values[places[is_worse]] = getattr(second, name)[is_worse]
 
 
 def judged_faces(learner: Learner, items: Sequence[Item]) -> list[Item]:

@@ -47,20 +47,32 @@ class OpenSources:
         return remembered(self._profile)
 
     def open(
-        self, location: str | Path, progress: Progress, options: Options | None = None, shown: bool = True
+        self,
+        location: str | Path,
+        progress: Progress,
+        options: Options | None = None,
+        shown: bool = True,
+        scored: bool = True,
     ) -> OpenSource:
         """Read a file, folder or account, showing its rows as they come.
 
         A source that gives no row is not remembered. After Cancel, the rows read so far stay.
-        Without `options`, those that it was last opened with apply.
+        Without `options`, those that it was last opened with apply. A command that only learns from a source
+        need not have it `scored`.
         """
         location = full_location(location)
         if options is None:
             options = next((last.options for last in self.remembered() if last.location == location), Options())
-        return self._read(location, options, shown, None, progress)
+        return self._read(location, options, shown, None, progress, scored)
 
     def _read(
-        self, location: str, options: Options, shown: bool, record: Remembered | None, progress: Progress
+        self,
+        location: str,
+        options: Options,
+        shown: bool,
+        record: Remembered | None,
+        progress: Progress,
+        scored: bool = True,
     ) -> OpenSource:
         """A source that has its `record` is not remembered anew, since the user may forget it meanwhile."""
         reader = self._reader(location, options)
@@ -72,7 +84,7 @@ class OpenSources:
             with closing(reader.read(source, known, progress)) as reading:
                 for block in reading:
                     record = record or remember(self._profile, location, source.name, options, shown)
-                    blocks.append(self._judged(block, progress))
+                    blocks.append(self._judged(block, progress) if scored else block)
                     # Rows that are already there are replaced in one go, at the end.
                     is_growing = blocks[: len(known)] == known
                     if shown and is_growing and time.monotonic() - last_shown > _SECONDS_BETWEEN_SHOWINGS:
@@ -86,7 +98,7 @@ class OpenSources:
                 reader.erase()
             raise
         record = record or remember(self._profile, location, source.name, options, shown)
-        return self._show(OpenSource(record, tuple(blocks)), settled=True)
+        return self._show(OpenSource(record, tuple(blocks)), settled=True, scored=scored)
 
     def read_aside(self, record: Remembered, known: list[Block], progress: Progress) -> OpenSource:
         """A source as it is now, neither scored nor shown. The blocks in `known` are reused."""
@@ -220,7 +232,7 @@ class OpenSources:
             self._scorer.admit(block)
         return block
 
-    def _show(self, source: OpenSource, settled: bool = False) -> OpenSource:
+    def _show(self, source: OpenSource, settled: bool = False, scored: bool = True) -> OpenSource:
         with self._profile.lock:
             old = self._sources.get(source.record.id)
             is_same = old is not None and (old.blocks, old.error) == (source.blocks, source.error)
@@ -231,7 +243,7 @@ class OpenSources:
             self._sources[source.record.id] = source
             if not is_same:
                 self._scorer.learner.catch_up(Progress())
-                self._scorer.show(self._shown())
+                self._scorer.show(self._shown(), scored)
             if settled and old is not None and not is_same:
                 self._scorer.release()
         return source

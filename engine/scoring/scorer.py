@@ -17,7 +17,7 @@ from engine.catalog.catalog import Catalog, OpenSource, RowNumbers
 from engine.features.words import batches
 from engine.item import Item
 from engine.progress import Progress
-from engine.scoring.faces import judge_rows, judged_faces
+from engine.scoring.faces import judge_once, judge_rows, judged_faces
 from engine.scoring.misfiled import misfiling
 from engine.scoring.snapshot import COLUMNS, NO_OUTCOME, RULE_ORDER, WITHHELD, Overview, Snapshot, blank_columns
 from engine.store.cache import as_array, load_arrays, save_arrays
@@ -97,7 +97,9 @@ class Scorer:
         saved = None if block in self._judged else load_arrays(block.path.with_suffix(".scores"))
         if saved and saved.pop("stamp").tobytes() == self._stamp.tobytes():
             self._judged[block] = Judgement(**saved)
-        self.judge(block)
+        elif block not in self._judged:
+            self._judged[block] = judge_once(self.learner.model, block)
+            self._unsaved.add(block)
 
     def save_scores(self) -> None:
         while self._unsaved:
@@ -114,9 +116,7 @@ class Scorer:
 
     def model_rows(self, catalog: Catalog, rows: RowNumbers) -> Rows:
         """For rows that rise, of which there is at least one."""
-        return Rows.concatenate(
-            [self.learner.taught_items.rows_of(block).take(at) for block, at in catalog.split(rows)]
-        )
+        return Rows.concatenate([self.learner.taught_items.rows_of(block, at) for block, at in catalog.split(rows)])
 
     def catalog_of(self, sources: Sequence[OpenSource]) -> Catalog:
         """Their rows, under the ids that this profile's labels hang on."""
@@ -125,8 +125,8 @@ class Scorer:
             block.inherit(self.learner.inheritance)
         return catalog
 
-    def show(self, sources: Sequence[OpenSource]) -> None:
-        """Change which rows there are."""
+    def show(self, sources: Sequence[OpenSource], scored: bool = True) -> None:
+        """Change which rows there are. Unless `scored`, new ones are Unsure until `rescore`."""
         catalog, old = self.catalog_of(sources), self.snapshot
         old_spans = dict(old.catalog.spans())
         columns = blank_columns(len(catalog))
@@ -134,10 +134,12 @@ class Scorer:
             if block in old_spans:
                 values = {name: column[old_spans[block]] for name, column in old.columns.items()}
             else:
+                if scored:
+                    self.judge(block)
                 values = self._new_columns(block)
             for name, value in values.items():
                 columns[name][span] = value
-        self._publish(catalog, columns, old.overview, old.complete)
+        self._publish(catalog, columns, old.overview, old.complete and scored)
 
     def release(self) -> None:
         """Free what belongs to blocks that are no longer shown."""
@@ -217,10 +219,10 @@ class Scorer:
         return {name: steps[0][1].title if steps else "" for name, steps in actions.items()}
 
     def _new_columns(self, block: Block) -> Columns:
-        judgement = self.judge(block)
         self._lesson_index = self._lesson_index or IdIndex(self.learner.ids)
+        judged = self._judged.get(block)
         return {
-            **{name: getattr(judgement, field) for name, field in _JUDGED.items()},
+            **({name: getattr(judged, field) for name, field in _JUDGED.items()} if judged else {}),
             **_lesson_columns(block.ids, self.learner.lessons, self._lesson_index),
             "rule": self._rule_column(block),
         }

@@ -1,5 +1,7 @@
 """Cache files: named arrays with a checksum. Losing or damaging one costs only time."""
 
+import math
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -36,20 +38,26 @@ def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
 
 
 def load_arrays(path: Path) -> Arrays | None:
-    """None if the file is missing or damaged."""
+    """None if the file is missing or damaged. Each array has its own memory, so that it can be dropped by itself."""
+    checksum = xxhash.xxh3_64()
     try:
-        data = np.fromfile(path, np.uint8)
-    except OSError:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+
+            def read(shape: tuple[int, ...], dtype: str) -> NDArray[Any]:
+                if math.prod(shape) * np.dtype(dtype).itemsize > size or np.dtype(dtype).hasobject:
+                    raise ValueError("The index is damaged.")
+                array = np.empty(shape, dtype)
+                file.readinto(data := array.reshape(-1).view(np.uint8).data)
+                checksum.update(data)
+                checksum.update(file.read(-len(data) % _ALIGNMENT))
+                return array
+
+            index = _index.decode(read((int(read((1,), "<u8")[0]),), "u1").data)
+            arrays = {name: read(shape, dtype) for name, dtype, shape in index}
+            return arrays if file.read(9) == checksum.digest() else None
+    except (OSError, ValueError, TypeError, SyntaxError, msgspec.DecodeError):
         return None
-    if xxhash.xxh3_64_digest(data[:-8].data) != data[-8:].tobytes():
-        return None
-    end = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    arrays = {}
-    for name, dtype, shape in _index.decode(data[8:end].tobytes()):
-        start = end + -end % _ALIGNMENT
-        arrays[name] = np.ndarray(shape, dtype, data.data, start)
-        end = start + arrays[name].nbytes
-    return arrays
 
 
 def as_array(value: object) -> NDArray[np.uint8]:

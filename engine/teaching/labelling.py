@@ -1,13 +1,13 @@
 """Turns labels on rows into a step. Each function needs `Learner.writing`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.bayes.lesson import LESSON, Lessons, Strength, teaches_spam
-from engine.bayes.rows import Rows
+from engine.bayes.rows import Pieces, Rows
 from engine.catalog.catalog import Catalog, RowNumbers
 from engine.change import Change
 from engine.errors import SpamLensError
@@ -85,9 +85,8 @@ def _teach(
     new = pick(lessons, teaches)
     title = title.replace("{}", counted(len(new)), 1) if len(new) else f"Removed {counted(len(lessons), 'label')}"
     step = learner.history.begin(title, edits)
-    pieces, done = [], 0
+    done = 0
     for block, places in catalog.split(rows[teaches]):
-        pieces.append(learner.taught_items.rows_of(block).take(places))
         for held, bundle in block.bundles(places):
             kept = new[done : done + len(held)]
             kept["bundle"] = learner.history.add_bundle(step, bundle, learner.taught_items.name_of(block), held)
@@ -95,12 +94,19 @@ def _teach(
             kept["is_line"] = block.is_line[held]
             done += len(held)
         progress.reach("Saving labels", done / len(new))
-    if not pieces:
+
+    def pieces() -> Iterator[tuple[RowNumbers, Rows]]:
+        first = 0
+        for block, places in catalog.split(rows[teaches]):
+            progress.check()
+            yield np.arange(first, first := first + len(places)), learner.taught_items.rows_of(block, places)
+
+    if not len(new):
         weighed = new
     elif (new["label"] >= FIRST_CATEGORY).all():
-        weighed = _weigh_categories(learner, Rows.concatenate(pieces), new, lessons["id"], progress)
+        weighed = _weigh_categories(learner, pieces, new, lessons["id"], progress)
     else:
-        weighed = learner.weigh(Rows.concatenate(pieces), new, progress, lessons["id"])
+        weighed = learner.weigh(pieces(), new, progress, lessons["id"])
     learner.history.add_lessons(step, join(pick(lessons, ~teaches), weighed))
     change = Change(title, len(new), int(weighed["set_aside"][len(weighed) - len(new) :].sum()), conflicting)
     return replace(change, finding=_finding(weighed, catalog)) if (new["strength"] < Strength.PERSON).any() else change
@@ -121,7 +127,7 @@ def mend(learner: Learner, progress: Progress, token: str) -> Change:
     nothing = learner.lessons[:0]
     if not (learner.lessons["strength"] == Strength.FOLDER).any():
         return Change()
-    weighed = learner.weigh(learner.taught_items.rows(nothing, progress), nothing, progress, nothing["id"], refit=True)
+    weighed = learner.weigh([], nothing, progress, nothing["id"], refit=True)
     if not (finding := _finding(weighed, Catalog(), "are no longer")):
         return Change()
     title = "Set aside the spam that had been learned as good"
@@ -158,11 +164,11 @@ def _news(learner: Learner, rows: RowNumbers, lessons: Lessons) -> tuple[RowNumb
 
 
 def _weigh_categories(
-    learner: Learner, rows: Rows, new: Lessons, going: NDArray[np.int64], progress: Progress
+    learner: Learner, pieces: Callable[[], Pieces], new: Lessons, going: NDArray[np.int64], progress: Progress
 ) -> Lessons:
     """Filing mail that is already taken to be good says nothing new about spam, so it keeps the weight that it had."""
-    is_good = learner.model.judge(rows).verdict == Verdict.OK.value
-    weighed = learner.weigh(rows, new, progress, going, refit=False)
+    is_good = np.concatenate([learner.model.judge(rows).verdict for _, rows in pieces()]) == Verdict.OK.value
+    weighed = learner.weigh(pieces(), new, progress, going, refit=False)
     before = np.zeros(len(new), LESSON)
     before["margin"] = np.nan
     known, at = IdIndex(new["id"]).find(learner.ids)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -13,12 +14,12 @@ from xxhash import xxh3_64
 from engine import __version__, bayes, features
 from engine.bayes.lesson import LESSON, Lessons
 from engine.bayes.model import Model
-from engine.bayes.rows import Rows
+from engine.bayes.rows import Pieces, Rows, StoredRows
 from engine.bayes.starter import STARTER_FILE
 from engine.catalog.inheritance import Inheritance
 from engine.errors import SpamLensError
 from engine.progress import Progress
-from engine.store.cache import as_array, load_arrays, save_arrays
+from engine.store.cache import Arrays, as_array, load_arrays, save_arrays
 from engine.store.history import BEGINNING, MAIL, History, Step
 from engine.store.profile import Profile
 from engine.teaching.choices import Choices
@@ -27,6 +28,15 @@ from engine.teaching.taught_items import TaughtItems
 
 # Replaying fewer lessons than this at the next start is quicker than saving the counts now.
 _WORTH_SAVING = 50
+# Raised when `Model.to_arrays` changes.
+_COUNTS_LAYOUT = 2
+
+
+class _Draining(Arrays):
+    """Lets go of each array as it is read, so that the counts are never in memory twice."""
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.pop(name)
 
 
 class Learner:
@@ -44,7 +54,7 @@ class Learner:
         self._starter = starter
         self._on_change = on_change
         self._cache = profile.folder / "cache"
-        self._counts_file = self._cache / f"counts-{scope}-{features.VERSION}"
+        self._counts_file = self._cache / f"counts-{scope}-{_COUNTS_LAYOUT}-{features.VERSION}"
         self.history = History(profile, scope)
         self.head = BEGINNING
         self.lessons: Lessons = np.empty(0, LESSON)
@@ -91,7 +101,7 @@ class Learner:
         self.catch_up(progress.past_cancelling())
 
     def weigh(
-        self, rows: Rows, new: Lessons, progress: Progress, going: NDArray[np.int64], refit: bool | None = None
+        self, rows: Rows | Pieces, new: Lessons, progress: Progress, going: NDArray[np.int64], refit: bool | None = None
     ) -> Lessons:
         """The lessons to write for new labels: revisions of earlier lessons, if any, and then the new ones.
 
@@ -100,16 +110,17 @@ class Learner:
         replaced = among(self.ids, going)
         old = pick(self.lessons, replaced)
         taught = pick(self.lessons, ~replaced) if len(old) else self.lessons
-        pieces = [(rows, pick(old, at)) for at, rows in self.taught_items.pieces(old, progress)]
-        for piece in pieces:
-            self.model.remove(*piece)
+        shelf = self.taught_items.shelf
+        pieces = [(StoredRows(some, shelf), pick(old, at)) for at, some in self.taught_items.pieces(old, progress)]
+        for stored, lessons in pieces:
+            self.model.remove(stored.whole(), lessons)
         try:
             weighed = self.model.weigh(
-                rows, new, taught, lambda: self.taught_items.rows(taught, progress), progress, refit
+                rows, new, taught, lambda: self.taught_items.pieces(taught, progress), progress, refit
             )
         finally:
-            for piece in pieces:
-                self.model.add(*piece)
+            for stored, lessons in pieces:
+                self.model.add(stored.whole(), lessons)
         return join(weighed[len(new) :], weighed[: len(new)])
 
     def save_counts(self) -> None:
@@ -125,9 +136,9 @@ class Learner:
         arrays = load_arrays(self._counts_file)
         step = msgspec.json.decode(arrays.pop("step").data, type=Step) if arrays else BEGINNING
         if arrays and self.history.holds(step):
-            self.model = Model.from_arrays(arrays, self._starter)
+            self.model = Model.from_arrays(_Draining(arrays), self._starter, self._cache.parent)
         else:
-            self.model, step = Model(self._starter), BEGINNING
+            self.model, step = Model(self._starter, self._cache.parent), BEGINNING
         self.head = self._saved = step
         self._unsaved = 0
         self.taught_items = TaughtItems(self.history, self._cache, self.model)

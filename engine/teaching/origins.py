@@ -59,7 +59,7 @@ def forget(
     earlier["set_aside"] = earlier["doubt"] = earlier["weight"] = earlier["category_weight"] = 0
     # The labels that stay are written again after these, with their new weights.
     ending["label"] = NO_LABEL
-    weighed = learner.weigh(learner.taught_items.rows(earlier, progress), earlier, progress, going["id"], refit=True)
+    weighed = learner.weigh(learner.taught_items.pieces(earlier, progress), earlier, progress, going["id"], refit=True)
     title = f"Forgot {counted(len(ending), 'label')} from {name}"
     learner.history.add_lessons(learner.history.begin(title, {}), join(ending, weighed))
     return Change(title)

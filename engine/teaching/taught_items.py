@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from engine.bayes.lesson import Lessons
 from engine.bayes.model import Model
-from engine.bayes.rows import Rows
+from engine.bayes.rows import Rows, StoredRows
 from engine.catalog.block import Block, load_features
 from engine.features import extract
 from engine.item import Item
 from engine.progress import Progress
+from engine.shelf import Shelf
 from engine.store.history import History
 from engine.teaching.lessons import pick
 
@@ -32,18 +33,25 @@ class TaughtItems:
         self._history = history
         self._cache = cache
         self._model = model
-        self._open: dict[Path, Rows] = {}
-        self._others: dict[Path, Rows] = {}
+        self.shelf = Shelf(cache.parent)
+        self._open: dict[Path, StoredRows] = {}
+        self._others: dict[Path, StoredRows] = {}
 
-    def rows_of(self, block: Block) -> Rows:
-        if block.path not in self._open:
-            self._open[block.path] = self._model.bind(block.features())
-        return self._open[block.path]
+    def rows_of(self, block: Block, at: Positions | None = None) -> Rows:
+        """All of a block's rows, or these."""
+        stored = self.open(block)
+        return stored.whole() if at is None else stored.take(at)
 
     def other_rows_of(self, block: Block) -> Rows:
         if block.path not in self._others:
-            self._others[block.path] = self._model.bind(block.other_features())
-        return self._others[block.path]
+            self._others[block.path] = StoredRows(self._model.bind(block.other_features()), self.shelf)
+        return self._others[block.path].whole()
+
+    def open(self, block: Block) -> StoredRows:
+        """Have a block's rows at hand from now on."""
+        if block.path not in self._open:
+            self._open[block.path] = StoredRows(self._model.bind(block.features()), self.shelf)
+        return self._open[block.path]
 
     def keep_only(self, blocks: list[Block]) -> None:
         self._others = {block.path: self._others[block.path] for block in blocks if block.path in self._others}
