@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.bayes.lesson import UNIT_WEIGHT
-from engine.bayes.rows import Columns, Floats, Rows
+from engine.bayes.rows import Columns, Floats, Rows, add_at
 from engine.bayes.vocabulary import grown
 from engine.features.keys import Flags
 
@@ -97,4 +97,4 @@ def holders_in(cells: Cells) -> NDArray[np.int64]:
 def _add_steps(cells: Cells, rows: Rows, steps: Cells) -> None:
     for at, chunk in rows.chunks():
         if steps[at].any():
-            np.add.at(cells, chunk.columns, np.repeat(steps[at], chunk.sizes))
+            add_at(cells, chunk.columns, np.repeat(steps[at], chunk.sizes))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.bayes.blend import Blend
 from engine.bayes.formula import pull
-from engine.bayes.rows import Columns, Floats, Pieces, StoredRows, numbering
+from engine.bayes.rows import Columns, Floats, Pieces, StoredRows, add_at, numbering
 from engine.bayes.threads import on_two_threads
 from engine.bayes.vocabulary import grown
 from engine.features.keys import FIRST_OF_HEADERS, Flags, Indices, Kind
@@ -56,6 +56,7 @@ class HeldOut:
         `taught` is the weight with which each row is in the model already, or 0.
         """
         self.is_spam = is_spam
+        self._last_table: tuple[Floats, NDArray[np.float32]] | None = None
         self._sizes, self._is_line = np.zeros(len(is_spam), np.int64), np.zeros(len(is_spam), np.bool_)
         self._chunks: list[_Chunk] = []
         for at, rows in pieces:
@@ -77,6 +78,7 @@ class HeldOut:
         steps, self.is_spam = is_spam.astype(np.int32) - self.is_spam, is_spam
         for chunk in self._chunks:
             if steps[chunk.at].any():
+                self._last_table = None
                 self._move(chunk, steps, lambda columns: columns)
 
     def crowding(self) -> Floats:
@@ -125,15 +127,19 @@ class HeldOut:
 
     def _table(self, weights: Floats, blend: Blend, headers: float) -> NDArray[np.float32]:
         """For each place: the user's counts, the starter's, the other class's and the emphasis, for one look-up."""
-        rest, user = self._rest, self._counts(weights)
-        user += rest.weights
-        user *= blend.user[:, None]
-        table = np.zeros((2, self._width, 4), np.float32)
-        table[:, :, 0] = user
-        table[:, :, 2] = table[::-1, :, 0]
-        if blend.has_starter:
-            table[:, :, 1] = blend.of_starter(rest.starter)
-            table[:, :, 2] += table[::-1, :, 1]
+        rest = self._rest
+        if self._last_table is None or not np.array_equal(weights, self._last_table[0]):
+            self._last_table = None
+            user = self._counts(weights)
+            user += rest.weights
+            table = np.zeros((2, self._width, 4), np.float32)
+            np.multiply(user, blend.user[:, None], out=table[:, :, 0])
+            table[:, :, 2] = table[::-1, :, 0]
+            if blend.has_starter:
+                table[:, :, 1] = blend.of_starter(rest.starter)
+                table[:, :, 2] += table[::-1, :, 1]
+            self._last_table = weights.copy(), table
+        table = self._last_table[1]
         emphasis = blend.emphasis.astype(np.float32)
         emphasis[FIRST_OF_HEADERS:] *= headers
         # Where headers are doubted, signs are too: at full strength they make newsletters look like the Inbox's spam.
@@ -153,7 +159,7 @@ class HeldOut:
         for at, rows in self._chunks:
             columns = rows.columns()
             votes = grown(votes, int(columns.max(initial=0)) + 1)
-            np.add.at(votes, columns, np.repeat(is_taught[at] + np.int32(2), self._sizes[at]))
+            add_at(votes, columns, np.repeat(is_taught[at] + np.int32(2), self._sizes[at]))
         single = np.flatnonzero(votes >> 1 == 1).astype(np.int32)
         votes[single[witnesses(single) == votes[single] - 2]] = 0
         shared = np.flatnonzero(votes).astype(np.int32)
@@ -170,7 +176,7 @@ class HeldOut:
     def _counts(self, weights: Floats) -> Floats:
         counts = np.zeros(2 * self._width)
         for at, rows in self._chunks:
-            np.add.at(counts, rows.columns(), np.repeat(weights[at], self._sizes[at]))
+            add_at(counts, rows.columns(), np.repeat(weights[at], self._sizes[at]))
         return counts.reshape(2, -1)
 
     def _totals(self, weights: Floats) -> Floats:

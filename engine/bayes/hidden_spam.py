@@ -137,6 +137,8 @@ def judged_by(margins: Floats, in_doubt: Flags) -> HiddenSpam:
 
 
 def _pools(lessons: Lessons, others: Lessons) -> list[_Pool]:
+    if np.count_nonzero(lessons["strength"] <= Strength.FILED) < _SMALLEST_POOL:
+        return []
     is_junk, pools = lessons["label"] == SPAM, []
     others = others[(others["label"] == SPAM) & np.isfinite(others["margin"])]
     for is_line in (False, True):

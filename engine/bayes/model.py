@@ -56,7 +56,10 @@ class _Ruling(NamedTuple):
 
 
 class Model:
-    """A pure function of its lessons and settings, whatever the order they came in. It is not thread-safe."""
+    """A pure function of its lessons and settings, whatever the order they came in.
+
+    Several threads may `judge` at once. Nothing else is thread-safe.
+    """
 
     def __init__(self, starter: bool, folder: Path | None = None) -> None:
         """With a `folder`, weighing many lessons keeps their rows there rather than in memory."""
@@ -318,14 +321,15 @@ class Model:
         if starter not in self._pulls:
             blend = Blend.of(self._totals(), self._starter_mass * starter)
             tallies = self._tallies[OK], self._tallies[SPAM]
-            self._pulls[starter] = Pulls(self._vocabulary, tallies, self._starter, blend, self._alpha, self._edits)
+            made = Pulls(self._vocabulary, tallies, self._starter, blend, self._alpha, self._edits)
+            self._pulls.setdefault(starter, made)
         return self._pulls[starter]
 
     def _categories(self) -> Categories:
         return Categories(self._vocabulary, self._category_tallies, self._tallies[OK], self._plain_size, self._edits)
 
     def _calibrations(self, is_line: Flags) -> tuple[Floats, Floats]:
-        slopes, priors = np.array(self._fitted).T.take(is_line, axis=1)
+        slopes, priors = np.array(self._fitted).T.copy().take(is_line, axis=1)
         chosen = self._settings.prior
         if chosen != "learned":
             share = 0.5 if chosen == "uniform" else min(max(chosen, 1e-6), 1 - 1e-6)

@@ -1,5 +1,6 @@
 """Each feature's pull, for one state of the model."""
 
+import threading
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from engine.bayes.blend import Blend
 from engine.bayes.counts import DenseTally
 from engine.bayes.formula import pull
-from engine.bayes.rows import Columns, Floats, Rows, total
+from engine.bayes.rows import Columns, Floats, Rows
 from engine.bayes.settings import WordEdit
 from engine.bayes.threads import on_two_threads
 from engine.bayes.vocabulary import Vocabulary, grown
@@ -25,8 +26,8 @@ _FRACTION_BITS, _KNOWN_BITS, _PIN_BITS = 24, 12, 11
 _IS_SUBSTANTIAL = np.array([kind in (Kind.WORD, Kind.PLACE) for kind in range(max(Kind) + 1)])
 _COLUMNS_AT_ONCE = 1 << 15
 _WORTH_SCIPY = 2_000_000
-_MOST_FOR_SCIPY = 1 << 21
-"""Entries at once; it needs eight bytes for each."""
+_LEAST_FOR_SCIPY, _MOST_FOR_SCIPY = 100_000, 1 << 21
+"""Entries at once. A call costs 0.1 ms, and eight bytes for each."""
 
 
 class Edits:
@@ -76,6 +77,7 @@ class Pulls:
         self.blend = blend
         self._table: NDArray[np.int64] | None = None
         self._looked_up = 0
+        self._making_table = threading.Lock()
 
     def plain(self, columns: Columns | slice) -> Floats:
         """Before emphasis, word edits and calibration."""
@@ -83,30 +85,43 @@ class Pulls:
         return pull(spam, ok, self._alpha)
 
     def of_rows(self, rows: Rows) -> Sums:
-        # A table of all columns pays for itself once that many have been looked up.
-        self._looked_up += len(rows.columns)
-        if self._table is None and (4 * self._looked_up > len(self._vocabulary) or len(rows.columns) > 200_000):
-            size = len(self._vocabulary)
-            runs = [slice(first, min(first + _COLUMNS_AT_ONCE, size)) for first in range(0, size, _COLUMNS_AT_ONCE)]
-            self._table = np.concatenate(on_two_threads(self._packed, runs))
-        if self._table is not None:
-            # Columns that came after the table was made have not been taught.
-            self._table = grown(self._table, len(self._vocabulary))
-        if self._table is not None and self._looked_up > _WORTH_SCIPY and len(rows.columns) < _MOST_FOR_SCIPY:
-            packed = rows.product(self._table)
+        table = self._table_for(len(rows.columns))
+        if (
+            table is not None
+            and self._looked_up > _WORTH_SCIPY
+            and _LEAST_FOR_SCIPY < len(rows.columns) < _MOST_FOR_SCIPY
+        ):
+            packed = rows.product(table)
         else:
-            packed = np.concatenate([chunk.part_sums(self._look_up(chunk.columns)) for _, chunk in rows.chunks()])
-        pulls, known, pinned = _unpack(packed)
-        by_part = pulls[:, 0] * rows.scales[:, 0], pulls[:, 1] * rows.scales[:, 1], known[:, 0]
-        return Sums(rows.scaled(pulls), total(known), total(pinned), *by_part)
+            look_up = self._packed if table is None else table.take
+            packed = np.concatenate([chunk.part_sums(look_up(chunk.columns)) for _, chunk in rows.chunks()])
+        pulls, known, pinned = _unpack(packed[:, 0])
+        text = pulls * rows.scales[:, 0]
+        if rows.is_all_text:
+            return Sums(text, known, pinned, text, np.zeros(len(rows)), known)
+        pulls, also_known, also_pinned = _unpack(packed[:, 1:].T)
+        signs, envelope = pulls * rows.scales[:, 1:].T
+        return Sums(text + signs + envelope, known + also_known.sum(0), pinned + also_pinned.sum(0), text, signs, known)
 
     def of_entries(self, rows: Rows) -> tuple[Floats, Floats]:
         """Each entry's part of the uncalibrated score, and what its pin adds."""
         pulls, _, pinned = _unpack(self._packed(rows.columns))
         return pulls * rows.entry_scales(), pinned
 
-    def _look_up(self, columns: Columns) -> NDArray[np.int64]:
-        return self._packed(columns) if self._table is None else self._table.take(columns)
+    def _table_for(self, entries: int) -> NDArray[np.int64] | None:
+        """A table of all columns pays for itself once a good share of that many have been looked up."""
+        with self._making_table:
+            size = len(self._vocabulary)
+            self._looked_up += entries
+            if self._table is not None:
+                # Columns that came after the table was made have not been taught.
+                self._table = grown(self._table, size)
+            elif 4 * self._looked_up > size or entries > 200_000:
+                table = np.empty(size, np.int64)
+                runs = [slice(first, min(first + _COLUMNS_AT_ONCE, size)) for first in range(0, size, _COLUMNS_AT_ONCE)]
+                on_two_threads(lambda run: np.copyto(table[run], self._packed(run)), runs)
+                self._table = table
+            return self._table
 
     def _counts(self, columns: Columns | slice) -> list[Floats]:
         counts = [tally.weights(columns) * scale for tally, scale in zip(self._tallies, self.blend.user, strict=True)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -65,6 +65,11 @@ class Rows:
             by_row = self.part_sizes[at], self.scales[at], self.is_line[at]
             yield at, type(self)(self.columns[starts[0] : starts[-1]], starts - starts[0], *by_row)
 
+    @cached_property
+    def is_all_text(self) -> bool:
+        """As plain lines are."""
+        return bool(self.part_sizes[:, 0].sum() == len(self.columns))
+
     def part_sums(self, values: NDArray[Any]) -> NDArray[Any]:
         """Each row's sums of values over its text, its signs and its envelope. Values are parallel to `columns`."""
         edges = self._part_edges()
@@ -76,13 +81,16 @@ class Rows:
         return sums.reshape(-1, 3)
 
     def product(self, table: NDArray[np.int64]) -> NDArray[np.int64]:
-        """As `part_sums(table[columns])`, and three times as fast, but importing SciPy takes a sixth of a second."""
+        """As `part_sums(table[columns])`, and twice as fast, but importing SciPy takes a sixth of a second.
+
+        Rows that are all text get only that part.
+        """
         from scipy.sparse import csr_array
 
+        edges = self.starts.astype(np.int32) if self.is_all_text else self._part_edges()
         ones = _ones(len(self.columns).bit_length())[: len(self.columns)]
-        parts = csr_array((ones, self.columns, self._part_edges()), shape=(3 * len(self), len(table)))
-        sums: NDArray[np.int64] = parts @ table
-        return sums.reshape(-1, 3)
+        sums: NDArray[np.int64] = csr_array((ones, self.columns, edges), shape=(len(edges) - 1, len(table))) @ table
+        return sums.reshape(-1, 1 if self.is_all_text else 3)
 
     def _part_edges(self) -> NDArray[np.int32]:
         edges = np.empty(3 * len(self) + 1, np.int32)
@@ -139,6 +147,11 @@ class StoredRows:
     def renumber(self, columns: Columns) -> None:
         del self._columns  # Its room is free for the new ones.
         self._columns = self._shelf.put(columns)
+
+
+def add_at(table: NDArray[Any], columns: Columns, values: NDArray[Any]) -> None:
+    """It is a third quicker to widen the columns first than to leave that to NumPy."""
+    np.add.at(table, columns.astype(np.intp), values)
 
 
 def total(parts: NDArray[Any]) -> NDArray[Any]:

@@ -6,7 +6,7 @@ as spam. So while no good mail has ever come near the border, only mail that rep
 
 import numpy as np
 
-from engine.bayes.calibration import Calibration
+from engine.bayes.calibration import Calibration, spread
 from engine.bayes.counts import DenseTally
 from engine.bayes.lesson import Lessons, teaches_spam
 from engine.bayes.rows import Floats, Rows
@@ -25,9 +25,14 @@ _MOST_LOG_ODDS = 1.3
 
 def is_narrow(lessons: Lessons, calibration: Calibration) -> bool:
     """Whether the good messages that were taught are all far from spam."""
-    margins = lessons["margin"][~teaches_spam(lessons) & ~lessons["is_line"] & np.isfinite(lessons["margin"])]
-    near = np.count_nonzero(calibration.slope * margins + calibration.prior > _NEAR_BORDER)
-    return bool(len(margins) >= _FEWEST_GOOD and near < _FEWEST_NEAR and not lessons["doubt"].any())
+    # A sample spares most large models a pass over all their lessons at each label.
+    for some in (lessons.take(spread(len(lessons))), lessons):
+        at = np.flatnonzero(~some["is_line"])
+        margins = some["margin"][at][~teaches_spam(some)[at]] if len(at) else np.empty(0)
+        margins = margins[np.isfinite(margins)]
+        if np.count_nonzero(calibration.slope * margins + calibration.prior > _NEAR_BORDER) >= _FEWEST_NEAR:
+            return False
+    return len(margins) >= _FEWEST_GOOD and not lessons["doubt"].any()
 
 
 class Unfamiliar:

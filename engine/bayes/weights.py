@@ -66,9 +66,9 @@ def weigh(held_out: HeldOut, lessons: Lessons, others: Lessons, progress: Progre
     else:
         margins = held_out.margins(_FIRST_WEIGHT * share)
         hidden = find_hidden_spam(held_out, lessons, others, _FIRST_WEIGHT * share, margins, progress)
-        if not hidden.chance.any() and others["doubt"].any():
+        in_inbox = (lessons["strength"] == Strength.FOLDER) & (lessons["label"] != SPAM)
+        if not hidden.chance.any() and in_inbox.any() and others["doubt"].any():
             # Too few to show it themselves, but this Inbox is known to take in spam.
-            in_inbox = (lessons["strength"] == Strength.FOLDER) & (lessons["label"] != SPAM)
             hidden = judged_by(np.nan_to_num(margins), in_inbox)._replace(clear=hidden.clear)
         _settle(held_out, lessons, others, share, hidden, _MOST_UNCHECKED, progress, margins)
     if is_checked and lessons["doubt"].any():

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -93,7 +93,8 @@ class Block:
     def __init__(self, path: Path, columns: Arrays, rewrite: Callable[[], None]) -> None:
         """`rewrite` reads the block's part from its source again, for when the cache loses a file."""
         self.path = path
-        self._columns = columns
+        columns = {name: _unless_blank(array) for name, array in columns.items()}
+        self._columns: Arrays = columns
         self._rewrite = rewrite
         self.ids: NDArray[np.int64] = columns["ids"]
         """Each row's `Item.id`, or its former id if it has inherited that."""
@@ -216,6 +217,11 @@ class Block:
             if (found := load()) is None:
                 raise SpamLensError("This mail has changed since it was read; refresh its source.")
         return found
+
+
+def _unless_blank(array: NDArray[Any]) -> NDArray[Any]:
+    """A list of lines leaves most columns at zero, which then take no memory."""
+    return array if array.any() else np.broadcast_to(np.zeros((), array.dtype), array.shape)
 
 
 def _pick(items: list[Item], slots: list[int]) -> list[Item]:

@@ -218,16 +218,19 @@ class Catalog:
         """Each row's group, or -1 if it has nothing to go by; and a row of each group. Slow the first time."""
         if kind not in self._groupings:
             keys = self.column(lambda block: block.likeness_keys(kind), np.uint64)
-            known = np.flatnonzero(keys)
-            _, first, inverse = np.unique(keys[known], return_index=True, return_inverse=True)
-            group = np.full(len(self), -1, np.int32)
-            group[known] = inverse
-            self._groupings[kind] = group, known[first].astype(np.int32)
+            # As np.unique, in a third of its memory. Rows with nothing to go by come first.
+            order = np.argsort(keys, kind="stable").astype(np.int32)
+            keys.sort()
+            is_first = keys != 0
+            is_first[1:] &= keys[1:] != keys[:-1]
+            group = np.empty(len(self), np.int32)
+            group[order] = np.cumsum(is_first, dtype=np.int32) - 1
+            self._groupings[kind] = group, order[is_first]
         return self._groupings[kind]
 
 
 def _sort_keys(block: Block, column: str) -> list[bytes]:
     if column == "subject":
-        return block.subjects.folded.encoded()
-    names, addresses = block.sender_names.folded.encoded(), block.senders.folded.encoded()
+        return block.subjects.folded().encoded()
+    names, addresses = block.sender_names.folded().encoded(), block.senders.folded().encoded()
     return [name or address for name, address in zip(names, addresses, strict=True)]

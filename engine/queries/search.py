@@ -66,8 +66,8 @@ def _terms(search: str) -> list[tuple[str, str]]:
 
 
 def _holding(block: Block, text: str, in_subject: bool) -> Mask:
-    found = block.senders.folded.holding(text) | block.sender_names.folded.holding(text)
-    return found | block.subjects.folded.holding(text) if in_subject else found
+    found = block.senders.holding(text) | block.sender_names.holding(text)
+    return found | block.subjects.holding(text) if in_subject else found
 
 
 def _with_verdict(snapshot: Snapshot, start: str) -> Mask:

@@ -22,7 +22,7 @@ def judge_rows(learner: Learner, block: Block, at: NDArray[np.intp] | None = Non
     if at is not None and len(places):
         _, places, others = np.intersect1d(at, block.two_faced, assume_unique=True, return_indices=True)
     if len(places):
-        _take_worse(judgement, places, learner.model.judge(learner.taught_items.other_rows_of(block).take(others)))
+        _take_worse(judgement, places, learner.model.judge(learner.taught_items.other_rows_of(block, others)))
     return judgement
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from engine.bayes.evidence import Evidence
 from engine.bayes.lesson import Strength
 from engine.bayes.model import Judgement
 from engine.bayes.rows import Rows
+from engine.bayes.threads import on_two_threads
 from engine.catalog.block import Block, is_written
 from engine.catalog.catalog import Catalog, OpenSource, RowNumbers
 from engine.features.words import batches
@@ -36,6 +39,8 @@ _JUDGED = {
     "starter_only": "starter_only",
     "has_evidence": "has_evidence",
 }
+_BLOCKS_AT_ONCE = 8
+"""About 10 ms on two threads, which is as long as a verb should wait."""
 _TAUGHT = ("label", "strength", "set_aside")
 
 
@@ -62,11 +67,11 @@ class Scorer:
             yield self.learner
 
     def rescore(self, progress: Progress) -> Snapshot:
-        """Bring every row up to date, a block at a time, so that verbs can get in meanwhile."""
+        """Bring every row up to date, a few blocks at a time, so that verbs can get in meanwhile."""
         while True:
             progress.check()
             with self.caught_up(progress):
-                if not self._rescore_next_block():
+                if not self._rescore_next_blocks():
                     self.follow_history()
                     return self.snapshot
 
@@ -159,19 +164,26 @@ class Scorer:
                 columns[name][rows] = np.concatenate([getattr(judgement, field) for judgement in judged])
             self._publish(snapshot.catalog, columns, snapshot.overview, complete=False)
 
-    def _rescore_next_block(self) -> bool:
+    def _rescore_next_blocks(self) -> bool:
         """Do a little of the rescoring. False once every row is up to date."""
         snapshot = self.snapshot
         if snapshot.complete:
             return False
-        stale = next((block for block in snapshot.catalog.blocks if block not in self._judged), None)
-        if stale is not None:
-            self.judge(stale)
+        if stale := list(
+            islice((block for block in snapshot.catalog.blocks if block not in self._judged), _BLOCKS_AT_ONCE)
+        ):
+            # Binding changes the model, and takes long enough by itself.
+            if not any(map(self.learner.taught_items.open, stale)):
+                self._judged.update(zip(stale, on_two_threads(partial(judge_rows, self.learner), stale), strict=True))
+                self._unsaved.update(stale)
             return True
         columns = dict(snapshot.columns)
         for name, field in _JUDGED.items():
             pieces = [getattr(self._judged[block], field) for block in snapshot.catalog.blocks]
             columns[name] = np.concatenate([np.empty(0, COLUMNS[name][0]), *pieces])
+        for block, span in snapshot.catalog.spans():
+            # Views, so that the scores are in memory once.
+            self._judged[block] = Judgement(**{field: columns[name][span] for name, field in _JUDGED.items()})
         self._publish(snapshot.catalog, columns, snapshot.overview, complete=True)
         return False
 
@@ -207,7 +219,7 @@ class Scorer:
             columns["rule"] = catalog.column(self._rule_column, np.int16)
         overview = Overview(
             learner.choices,
-            {label: count for label, count in enumerate(np.bincount(learner.lessons["label"]).tolist()) if count},
+            dict(sorted(learner.label_counts.items())),
             learner.model.usable,
             f"{learner.stamp} {self.is_practice}",
             **self._undo_titles(),

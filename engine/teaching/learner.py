@@ -1,5 +1,6 @@
 """Keeps the model equal to the history. Every change is first committed as a step, then followed here."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -23,7 +24,7 @@ from engine.store.cache import Arrays, as_array, load_arrays, save_arrays
 from engine.store.history import BEGINNING, MAIL, History, Step
 from engine.store.profile import Profile
 from engine.teaching.choices import Choices
-from engine.teaching.lessons import among, distinct, in_force, join, pick
+from engine.teaching.lessons import Lengthening, among, distinct, in_force, join, pick
 from engine.teaching.taught_items import TaughtItems
 
 # Replaying fewer lessons than this at the next start is quicker than saving the counts now.
@@ -61,6 +62,8 @@ class Learner:
         """Those in force, in the order taught."""
         self.ids = np.empty(0, np.int64)
         """Their ids side by side, which are searched ten times as fast as inside the records."""
+        self.label_counts: Counter[int] = Counter()
+        self._more_lessons, self._more_ids = Lengthening(), Lengthening()
         self.choices = Choices()
         self.inheritance = Inheritance()
         self.model: Model
@@ -143,6 +146,7 @@ class Learner:
         self._unsaved = 0
         self.taught_items = TaughtItems(self.history, self._cache, self.model)
         self._replay(step)
+        self.label_counts = _counted(self.lessons)
         self.choices = Choices.of(self.history.edits(step.id))
         self.inheritance = Inheritance(self.history.heirs(step.id))
 
@@ -161,10 +165,15 @@ class Learner:
             added = pick(self.lessons, among(self.ids, touched))
         elif len(between):
             added = in_force(between)
-            self.lessons = join(pick(self.lessons, ~is_touched) if len(removed) else self.lessons, added)
-            self.ids = np.concatenate([self.ids[~is_touched] if len(removed) else self.ids, added["id"]])
+            if len(removed):
+                self.lessons, self.ids = pick(self.lessons, ~is_touched), self.ids[~is_touched]
+            self.lessons, self.ids = (
+                self._more_lessons(self.lessons, added),
+                self._more_ids(self.ids, added["id"].copy()),
+            )
         else:
             added = between
+        self.label_counts = self.label_counts - _counted(removed) + _counted(added)
         for lessons, count in ((removed, self.model.remove), (added, self.model.add)):
             for at, rows in self.taught_items.pieces(lessons, progress):
                 count(rows, pick(lessons, at))
@@ -177,6 +186,10 @@ class Learner:
         self.head = head
         self._unsaved += len(touched)
         return touched
+
+
+def _counted(lessons: Lessons) -> Counter[int]:
+    return +Counter(dict(enumerate(np.bincount(lessons["label"]).tolist())))
 
 
 @cache

@@ -1,5 +1,7 @@
 """Set arithmetic on arrays of lessons."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,7 @@ from engine.verdict import NO_LABEL
 # NumPy copies records field by field; as plain bytes they copy many times faster.
 _BYTES = np.dtype((np.void, LESSON.itemsize))
 _FEW = 4
+_SPARE = 1000
 
 
 def pick(lessons: Lessons, which: NDArray[np.bool_] | NDArray[np.intp]) -> Lessons:
@@ -17,6 +20,22 @@ def pick(lessons: Lessons, which: NDArray[np.bool_] | NDArray[np.intp]) -> Lesso
 
 def join(*lessons: Lessons) -> Lessons:
     return np.concatenate([some.view(_BYTES) for some in lessons]).view(LESSON)
+
+
+class Lengthening:
+    """Adds to the end of a long array without copying it each time. What was handed out never changes."""
+
+    def __init__(self) -> None:
+        self._room = self._latest = np.empty(0)
+
+    def __call__(self, array: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
+        size, as_bytes = len(array) + len(more), np.dtype((np.void, array.itemsize))
+        if array is not self._latest or size > len(self._room):
+            self._room = np.empty(size + _SPARE, as_bytes)
+            self._room[: len(array)] = array.view(as_bytes)
+        self._room[len(array) : size] = more.view(as_bytes)
+        self._latest = self._room[:size].view(array.dtype)
+        return self._latest
 
 
 def distinct(ids: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -39,19 +39,22 @@ class TaughtItems:
 
     def rows_of(self, block: Block, at: Positions | None = None) -> Rows:
         """All of a block's rows, or these."""
-        stored = self.open(block)
-        return stored.whole() if at is None else stored.take(at)
+        self.open(block)
+        return self._open[block.path].whole() if at is None else self._open[block.path].take(at)
 
-    def other_rows_of(self, block: Block) -> Rows:
-        if block.path not in self._others:
+    def other_rows_of(self, block: Block, at: Positions) -> Rows:
+        """Those of the other faces at these places in `Block.two_faced`."""
+        self.open(block)
+        return self._others[block.path].take(at)
+
+    def open(self, block: Block) -> bool:
+        """Have a block's rows at hand from now on. False if they were already."""
+        if block.path in self._open:
+            return False
+        if len(block.two_faced):
             self._others[block.path] = StoredRows(self._model.bind(block.other_features()), self.shelf)
-        return self._others[block.path].whole()
-
-    def open(self, block: Block) -> StoredRows:
-        """Have a block's rows at hand from now on."""
-        if block.path not in self._open:
-            self._open[block.path] = StoredRows(self._model.bind(block.features()), self.shelf)
-        return self._open[block.path]
+        self._open[block.path] = StoredRows(self._model.bind(block.features()), self.shelf)
+        return True
 
     def keep_only(self, blocks: list[Block]) -> None:
         self._others = {block.path: self._others[block.path] for block in blocks if block.path in self._others}

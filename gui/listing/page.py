@@ -38,6 +38,7 @@ class ListPage(Page):
         self.table = RowsTable(self.latest(), "Rows")
         self.listing = Listing(session, self.lane("listing"), self.table, self.latest, scope)
         self._explaining = self.lane("explaining")
+        session.urgent.append(self._explaining)
         self._wanted: object = None
         self._explanation: Any = None
         self._is_put_off = False

@@ -19,8 +19,8 @@ Remedy = Callable[[Exception, Callable[[], object]], bool]
 """Given an error and a way to try again, says whether it has taken the error on, as by asking for a password."""
 
 PAUSE_MS = 400
-# What is on screen gets this long to itself before all the other rows are rescored.
-_HEAD_START_MS = 30
+# What is on screen comes first: the other rows are rescored once its bars are drawn, or after this long.
+_HEAD_START_MS, _HEAD_START_STEP_MS = 100, 2
 _IDLE_MS = 20_000
 _QUIT_SECONDS = 0.3
 
@@ -48,6 +48,8 @@ class Session(QObject):
         """The latest that the UI thread has heard of."""
         self.in_sight: Callable[[], tuple[Catalog, RowNumbers]] = lambda: (Catalog(), np.empty(0, np.intp))
         """The rows to rescore ahead of the others."""
+        self.urgent: list[Lane] = []
+        """The lanes that fill in what is on screen after a verb."""
         self.remedies: list[Remedy] = []
         self.is_closed = False
         self._lanes: list[Lane] = []
@@ -58,7 +60,8 @@ class Session(QObject):
         self._verbs, self._slow_verbs = self.lane("verbs", waits=True), self.lane("slow verbs")
         self._scoring, self._chores = self.lane("scoring"), self.lane("chores")
         self._pause = self._timer(PAUSE_MS, self._use_pause)
-        self._head_start = self._timer(_HEAD_START_MS, self.catch_up)
+        self._head_start = self._timer(_HEAD_START_STEP_MS, self._end_head_start)
+        self._head_start_ends = 0.0
         self._idle = self._timer(_IDLE_MS, lambda: self._chores.run(lambda _: triage.tidy()))
         self._published.connect(self._take_state, Qt.ConnectionType.QueuedConnection)
         self._last_action: Job | None = None
@@ -112,6 +115,7 @@ class Session(QObject):
                 self._acting_threads.discard(get_ident())
 
         def end() -> None:
+            self._head_start_ends = time.monotonic() + _HEAD_START_MS / 1000
             self._head_start.start()
             self._take_state()
 
@@ -228,6 +232,12 @@ class Session(QObject):
         if self.snapshot.catalog is not before.catalog:
             self._pause.start()
         self._idle.start()
+
+    def _end_head_start(self) -> None:
+        if any(lane.jobs for lane in self.urgent) and time.monotonic() < self._head_start_ends:
+            self._head_start.start()
+        else:
+            self.catch_up()
 
     def _use_pause(self) -> None:
         if any(job.title for job in self.jobs()):

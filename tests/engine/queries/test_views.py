@@ -47,9 +47,9 @@ def test_search_finds(triage, snapshot, search, rows):
 
 def test_search_agrees_with_python_on_any_text():
     chance = random.Random(0)
-    strings = ["".join(chance.choices("abé", k=chance.randrange(6))) for _ in range(300)]
-    for needle in ["a", "é", "ab", "aba", "béa", "aaaa", "x" * 5000]:
-        assert Texts.of(strings).holding(needle).tolist() == [needle in string for string in strings]
+    strings = ["".join(chance.choices("aabABéÉß@`", k=chance.randrange(6))) for _ in range(300)]
+    for needle in ["a", "é", "ab", "aba", "béa", "aaaa", "ss", "@", "a`", "`a", "x" * 5000]:
+        assert Texts.of(strings).holding(needle).tolist() == [needle in string.casefold() for string in strings]
 
 
 def test_sorting_ignores_case_and_keeps_to_the_view(triage, snapshot):
