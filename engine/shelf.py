@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from engine.errors import SpamLensError
 
-_BYTES_IN_MEMORY = 24 << 20
-"""Enough for 12,000 messages, so that most people's mail never touches the disk."""
+_BYTES_IN_MEMORY = 8 << 20
+"""Enough for 4,000 messages, which then need no file."""
 
 
 class Shelf:

@@ -240,6 +240,7 @@ class Triage:
                 learner.taught_items.open(block)
         for column in (views.Sort.DATE, views.Sort.SUBJECT, views.Sort.SENDER):
             progress.check()
+            return_freed_memory()
             catalog.order(column)
         for kind in Likeness:
             progress.check()

@@ -21,6 +21,8 @@ class Background(NamedTuple):
     weights: Floats
     holders: NDArray[np.float32]
     totals: Floats
+    in_starter: Indices
+    """Which of the columns the starter has."""
     starter: Floats
     starter_mass: float
     kinds: NDArray[np.uint8]
@@ -83,7 +85,9 @@ class HeldOut:
 
     def crowding(self) -> Floats:
         """Roughly how many items of its class hold even the rarer features of each row: its near-copies."""
-        rarity = np.maximum(self._rest.holders + self._counts(np.ones(len(self.is_spam))), 1) ** -0.25
+        rarity = self._counts(np.ones(len(self.is_spam)))
+        rarity += self._rest.holders
+        np.power(np.maximum(rarity, 1, out=rarity), -0.25, out=rarity)
         rarity[:, 0] = 1
         means = np.ones(len(self.is_spam))
 
@@ -136,7 +140,7 @@ class HeldOut:
             np.multiply(user, blend.user[:, None], out=table[:, :, 0])
             table[:, :, 2] = table[::-1, :, 0]
             if blend.has_starter:
-                table[:, :, 1] = blend.of_starter(rest.starter)
+                table[:, rest.in_starter, 1] = blend.of_starter(rest.starter)
                 table[:, :, 2] += table[::-1, :, 1]
             self._last_table = weights.copy(), table
         table = self._last_table[1]

@@ -300,9 +300,11 @@ class Model:
     def _held_out(self, pieces: Pieces, lessons: Lessons, in_model: Floats | None) -> HeldOut:
         return HeldOut(pieces, teaches_spam(lessons), self._witnesses, self._background, Shelf(self._folder), in_model)
 
+    def _in_starter(self, columns: Columns) -> Flags:
+        return np.less(columns, self._starter.shape[1] - 1)
+
     def _witnesses(self, columns: Columns) -> NDArray[np.int64]:
-        in_starter = columns < self._starter.shape[1] - 1
-        return self._tallies[OK].holders(columns) + self._tallies[SPAM].holders(columns) + 2 * in_starter
+        return self._tallies[OK].holders(columns) + self._tallies[SPAM].holders(columns) + 2 * self._in_starter(columns)
 
     def _background(self, columns: Columns) -> Background:
         keys, tallies = self._vocabulary.keys[columns], (self._tallies[OK], self._tallies[SPAM])
@@ -310,7 +312,8 @@ class Model:
             np.array([tally.weights(columns) for tally in tallies]),
             np.array([tally.holders(columns) for tally in tallies], np.float32),
             self._totals(),
-            starter_counts(self._starter, columns),
+            in_starter := np.flatnonzero(self._in_starter(columns)),
+            starter_counts(self._starter, columns[in_starter]),
             self._starter_mass,
             kinds_of(keys).astype(np.uint8),
             self._edits.heard(keys),

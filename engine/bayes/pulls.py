@@ -86,11 +86,8 @@ class Pulls:
 
     def of_rows(self, rows: Rows) -> Sums:
         table = self._table_for(len(rows.columns))
-        if (
-            table is not None
-            and self._looked_up > _WORTH_SCIPY
-            and _LEAST_FOR_SCIPY < len(rows.columns) < _MOST_FOR_SCIPY
-        ):
+        is_worth_scipy = rows.is_stored and self._looked_up > _WORTH_SCIPY
+        if table is not None and is_worth_scipy and _LEAST_FOR_SCIPY < len(rows.columns) < _MOST_FOR_SCIPY:
             packed = rows.product(table)
         else:
             look_up = self._packed if table is None else table.take

@@ -27,6 +27,8 @@ class Rows:
     part_sizes: NDArray[np.int32]
     scales: NDArray[np.float32]
     is_line: NDArray[np.bool_]
+    is_stored: bool = False
+    """Such rows are scored again and again."""
 
     def __len__(self) -> int:
         return len(self.is_line)
@@ -132,7 +134,7 @@ class StoredRows:
         self._is_line = rows.is_line
 
     def whole(self) -> Rows:
-        return Rows(self._columns[:], self._starts[:], self._part_sizes[:], self._scales[:], self._is_line)
+        return Rows(self._columns[:], self._starts[:], self._part_sizes[:], self._scales[:], self._is_line, True)
 
     def take(self, rows: Indices) -> Rows:
         """It reads no more than from the first of them to the last."""

@@ -153,6 +153,14 @@ class Catalog:
     def former_ids(self) -> NDArray[np.int64]:
         return self.column(lambda block: block.former_ids, np.int64)
 
+    def holding(self, ids: NDArray[np.int64]) -> RowNumbers:
+        """The rows that have one of a few ids, quickly enough for the UI thread."""
+        # Ids are hashes, so their low bits rule out nearly all the others.
+        sieve = np.zeros(1 << 16, bool)
+        sieve[ids.astype(np.uint16)] = True
+        rows = np.flatnonzero(sieve.take(self.ids.astype(np.uint16)))
+        return rows[np.isin(self.ids[rows], ids)]
+
     def named(self, ids: NDArray[np.int64]) -> Mask:
         """The rows that ids from the command line mean. One that no row has may be a former id."""
         return np.isin(self.ids, ids) | np.isin(self.former_ids, ids[~np.isin(ids, self.ids)])
@@ -208,7 +216,9 @@ class Catalog:
             if column == "date":
                 keys = self.column(lambda block: block.dates, np.int64)
             else:
-                keys = np.zeros(len(self), f"S{_SORTED_BYTES}")
+                # Where no row has a sender, the keys take no room.
+                width = max((_key_width(block, column) for block in self.blocks), default=1)
+                keys = np.zeros(len(self), f"S{width}")
                 for block, span in self.spans():
                     keys[span] = _sort_keys(block, column)
             self._orders[column] = np.argsort(keys, kind="stable").astype(np.int32)
@@ -227,6 +237,10 @@ class Catalog:
             group[order] = np.cumsum(is_first, dtype=np.int32) - 1
             self._groupings[kind] = group, order[is_first]
         return self._groupings[kind]
+
+
+def _key_width(block: Block, column: str) -> int:
+    return _SORTED_BYTES if column == "subject" or block.senders.data.any() or block.sender_names.data.any() else 1
 
 
 def _sort_keys(block: Block, column: str) -> list[bytes]:

@@ -1,20 +1,22 @@
-"""Where each word stands in the bodies of one block. The words stay in memory, and their places on disk."""
+"""Where each word stands in the bodies of one block. Only every 64th word stays in memory."""
 
 import re
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import count
+from io import BytesIO
+from itertools import chain, count
 from pathlib import Path
+from typing import IO
 
+import msgspec
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
 from engine.catalog.catalog import Mask
-from engine.catalog.texts import Texts
 from engine.errors import SpamLensError
 from engine.store.cache import Arrays, as_array, load_arrays, save_arrays
 from engine.store.files import replacing
@@ -28,6 +30,7 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+|\S")
 _UNSEEN = re.compile("[\u00ad\u034f\u200b-\u200f\u2060\ufeff\ud800-\udfff]")
 # Each row starts on a multiple of 32 places, so that a shift, and no search, leads from a place to its row.
 _CELL_BITS = 5
+_PAGE = 64
 
 
 def words_of(text: str) -> list[str]:
@@ -38,12 +41,18 @@ def words_of(text: str) -> list[str]:
 
 
 class WordIndex:
-    def __init__(self, arrays: Arrays, places: Places | Path) -> None:
-        self._arrays, self._places = arrays, places
-        self._words = Texts(arrays["words"])
-        """In order, so that those with one start are neighbours."""
-        self._starts: Places = arrays["starts"]
-        """Where each word's places start, and where the last one's end."""
+    """Its data holds the places of each word in turn, and then pages of words.
+
+    A page says where each of its words' places start and where the last one's end, and then has the words, one a line.
+    Words are in order, so that those with one start are neighbours.
+    """
+
+    def __init__(self, arrays: Arrays, data: bytes | Path) -> None:
+        self._arrays, self._data = arrays, data
+        self._heads: list[str] = msgspec.json.decode(arrays["heads"].data)
+        """Each page's first word."""
+        self._pages: NDArray[np.int64] = arrays["pages"]
+        """Where in the data each page starts, and where the last one ends."""
         self._cells: Places = arrays["cells"]
         """Each row's first cell, and the number of cells."""
 
@@ -60,12 +69,18 @@ class WordIndex:
         places = np.arange(sizes.sum()) + np.repeat((cells[:-1] << _CELL_BITS) - (np.cumsum(sizes) - sizes), sizes)
         pairs = np.sort(rank[np.concatenate(rows)] << np.uint64(32) | places.astype(np.uint64))
         starts = np.searchsorted(pairs, np.arange(len(words) + 1, dtype=np.uint64) << np.uint64(32))
+        pieces = [pairs.astype(np.uint32).tobytes()]
+        starts = np.pad(starts.astype(np.uint32), (0, _PAGE), "edge")
+        for first in range(0, len(words), _PAGE):
+            pieces.append(
+                starts[first : first + _PAGE + 1].tobytes() + "\n".join(words[first : first + _PAGE]).encode()
+            )
         arrays: Arrays = {
-            "words": Texts.of(words).data,
-            "starts": starts.astype(np.uint32),
+            "heads": as_array(words[::_PAGE]),
+            "pages": np.cumsum([len(piece) for piece in pieces]),
             "cells": cells.astype(np.uint32),
         }
-        return cls(arrays, pairs.astype(np.uint32))
+        return cls(arrays, b"".join(pieces))
 
     @classmethod
     def load(cls, block: Path) -> "WordIndex | None":
@@ -73,14 +88,14 @@ class WordIndex:
         path = block.with_suffix(".places")
         with suppress(OSError):
             arrays = load_arrays(block.with_suffix(".index"))
-            if arrays and arrays["checksum"].tobytes() == _checksum(path.read_bytes()).tobytes():
+            if arrays and "pages" in arrays and arrays["checksum"].tobytes() == _checksum(path.read_bytes()).tobytes():
                 return cls(arrays, path)
         return None
 
     def saved(self, block: Path) -> "WordIndex":
-        """The same index with its places on disk; itself where the cache cannot be written."""
-        assert isinstance(self._places, np.ndarray)
-        path, data = block.with_suffix(".places"), self._places.tobytes()
+        """The same index with its data on disk; itself where the cache cannot be written."""
+        assert isinstance(self._data, bytes)
+        path, data = block.with_suffix(".places"), self._data
         with suppress(SpamLensError, OSError):
             with replacing(path, durable=False) as draft:
                 draft.write_bytes(data)
@@ -90,35 +105,45 @@ class WordIndex:
 
     def holding(self, phrase: list[str]) -> Mask:
         """The rows that hold these words in a run. Of the last, the start is enough. Raises OSError if it is gone."""
-        ranges = [self._range(word, word + "\0") for word in phrase[:-1]]
-        ranges.append(self._range(phrase[-1], phrase[-1] + "\U0010ffff"))
+        with self._data.open("rb", buffering=0) if isinstance(self._data, Path) else BytesIO(self._data) as file:
+            return self._holding(file, phrase)
+
+    def _holding(self, file: IO[bytes], phrase: list[str]) -> Mask:
+        bounds = [*((word, word + "\0") for word in phrase[:-1]), (phrase[-1], phrase[-1] + "\U0010ffff")]
+        starts = {word: self._start(file, word) for word in set(chain(*bounds))}
+        ranges = [range(starts[first], starts[beyond]) for first, beyond in bounds]
         cells = np.zeros(self._cells[-1], bool)
         if all(ranges):
             rarest, *others = sorted(dict.fromkeys(ranges), key=len)
-            found = self._read(rarest) - ranges.index(rarest)
+            found = _places(file, rarest) - ranges.index(rarest)
             found = found[found >= 0]
             for words in [rarest] * (ranges.count(rarest) > 1) + others:
                 if len(found):
                     is_there = np.zeros((len(cells) << _CELL_BITS) + len(ranges), bool)
-                    is_there[self._read(words)] = True
+                    is_there[_places(file, words)] = True
                     for offset in (offset for offset, wanted in enumerate(ranges) if wanted == words):
                         found = found[is_there[offset:].take(found)]
             cells[found >> _CELL_BITS] = True
         return np.logical_or.reduceat(cells, self._cells[:-1])
 
-    def _range(self, first: str, beyond: str) -> range:
-        start, stop = (bisect_left(self._words, word, hi=len(self._starts) - 1) for word in (first, beyond))
-        return range(self._starts[start], self._starts[stop])
+    def _start(self, file: IO[bytes], word: str) -> int:
+        """Where the places of this word start, or else those of the next."""
+        if (page := bisect_right(self._heads, word) - 1) < 0:
+            return 0
+        data = _read(file, *self._pages[page : page + 2].tolist())
+        words = data[4 * (_PAGE + 1) :].decode(errors="replace").split("\n")
+        return int(np.frombuffer(data, np.uint32, _PAGE + 1)[bisect_left(words[:_PAGE], word)])
 
-    def _read(self, wanted: range) -> NDArray[np.intp]:
-        if not isinstance(self._places, Path):
-            return self._places[wanted.start : wanted.stop].astype(np.intp)
-        with self._places.open("rb") as file:
-            file.seek(4 * wanted.start)
-            data = file.read(4 * len(wanted))
-        if len(data) < 4 * len(wanted):
-            raise OSError(f"{self._places} was cut short")
-        return np.frombuffer(data, np.uint32).astype(np.intp)
+
+def _places(file: IO[bytes], wanted: range) -> NDArray[np.intp]:
+    return np.frombuffer(_read(file, 4 * wanted.start, 4 * wanted.stop), np.uint32).astype(np.intp)
+
+
+def _read(file: IO[bytes], start: int, end: int) -> bytes:
+    file.seek(start)
+    if len(data := file.read(end - start)) < end - start:
+        raise OSError("The index was cut short.")
+    return data
 
 
 def _checksum(data: bytes) -> NDArray[np.uint8]:

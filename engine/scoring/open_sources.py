@@ -17,6 +17,7 @@ from engine.catalog.remembered import Remembered, forget, remember, remembered
 from engine.change import Change
 from engine.errors import Cancelled, SpamLensError
 from engine.item import format_ids
+from engine.memory import return_freed_memory
 from engine.progress import Progress
 from engine.scoring.scorer import Scorer
 from engine.sources.formats import full_location
@@ -89,6 +90,8 @@ class OpenSources:
                     is_growing = blocks[: len(known)] == known
                     if shown and is_growing and time.monotonic() - last_shown > _SECONDS_BETWEEN_SHOWINGS:
                         self._show(OpenSource(record, tuple(blocks)))
+                        # Each snapshot is longer than the last, so it cannot use the room that those left.
+                        return_freed_memory()
                         last_shown = time.monotonic()
         except (Cancelled, SpamLensError) as error:
             if record and len(blocks) > len(known) and blocks[: len(known)] == known:

@@ -1,5 +1,6 @@
 """Keeps the snapshot in step with the open sources and with the learner."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,19 +19,26 @@ from engine.bayes.threads import on_two_threads
 from engine.catalog.block import Block, is_written
 from engine.catalog.catalog import Catalog, OpenSource, RowNumbers
 from engine.features.words import batches
-from engine.item import Item
+from engine.item import Item, Likeness
 from engine.progress import Progress
 from engine.scoring.faces import judge_once, judge_rows, judged_faces
 from engine.scoring.misfiled import misfiling
-from engine.scoring.snapshot import COLUMNS, NO_OUTCOME, RULE_ORDER, WITHHELD, Overview, Snapshot, blank_columns
+from engine.scoring.snapshot import (
+    COLUMNS,
+    NO_OUTCOME,
+    RULE_ORDER,
+    WITHHELD,
+    Columns,
+    Overview,
+    Snapshot,
+    blank_columns,
+)
 from engine.store.cache import as_array, load_arrays, save_arrays
 from engine.store.history import MAIL, PRACTICE, to_redo, to_undo
 from engine.store.profile import Profile
 from engine.teaching.learner import Learner
 from engine.teaching.lessons import IdIndex, among, pick
 from engine.verdict import NO_LABEL, SPAM
-
-Columns = dict[str, NDArray[Any]]
 
 _JUDGED = {
     "log_odds": "log_odds",
@@ -41,6 +49,7 @@ _JUDGED = {
 }
 _BLOCKS_AT_ONCE = 8
 """About 10 ms on two threads, which is as long as a verb should wait."""
+_NO_ROWS = np.empty(0, np.intp)
 _TAUGHT = ("label", "strength", "set_aside")
 
 
@@ -58,6 +67,8 @@ class Scorer:
         self._unsaved: set[Block] = set()
         self._lesson_index: IdIndex | None = None
         self._inheritance = self.learner.inheritance
+        self._ruled: dict[Likeness, dict[int, int]] = defaultdict(dict)
+        """What the present rules say of each sender, domain and list that has been met, by its key."""
 
     @contextmanager
     def caught_up(self, progress: Progress | None = None) -> Iterator[Learner]:
@@ -86,7 +97,7 @@ class Scorer:
         """Show what Undo and Redo would do, after a step that concerns a table or a clean-up."""
         old = self.snapshot
         if (overview := replace(old.overview, **self._undo_titles())) != old.overview:
-            self._publish(old.catalog, dict(old.columns), overview, old.complete)
+            self._publish(old.patched(_NO_ROWS, {}, overview, old.complete))
 
     def practise(self, is_on: bool) -> None:
         """Turn to the model that the sample mailbox teaches, or back to the real one. No rows are left."""
@@ -136,6 +147,7 @@ class Scorer:
         old_spans = dict(old.catalog.spans())
         columns = blank_columns(len(catalog))
         for block, span in catalog.spans():
+            values: Columns
             if block in old_spans:
                 values = {name: column[old_spans[block]] for name, column in old.columns.items()}
             else:
@@ -144,7 +156,7 @@ class Scorer:
                 values = self._new_columns(block)
             for name, value in values.items():
                 columns[name][span] = value
-        self._publish(catalog, columns, old.overview, old.complete and scored)
+        self._publish_whole(Snapshot(catalog, columns, old.overview, old.complete and scored))
 
     def release(self) -> None:
         """Free what belongs to blocks that are no longer shown."""
@@ -158,11 +170,8 @@ class Scorer:
         snapshot = self.snapshot
         if len(rows) and not snapshot.complete:
             judged = [judge_rows(self.learner, block, at) for block, at in snapshot.catalog.split(rows)]
-            columns = dict(snapshot.columns)
-            for name, field in _JUDGED.items():
-                columns[name] = columns[name].copy()
-                columns[name][rows] = np.concatenate([getattr(judgement, field) for judgement in judged])
-            self._publish(snapshot.catalog, columns, snapshot.overview, complete=False)
+            values = {name: np.concatenate([getattr(one, field) for one in judged]) for name, field in _JUDGED.items()}
+            self._publish(snapshot.patched(rows, values, snapshot.overview, complete=False))
 
     def _rescore_next_blocks(self) -> bool:
         """Do a little of the rescoring. False once every row is up to date."""
@@ -181,23 +190,23 @@ class Scorer:
         for name, field in _JUDGED.items():
             pieces = [getattr(self._judged[block], field) for block in snapshot.catalog.blocks]
             columns[name] = np.concatenate([np.empty(0, COLUMNS[name][0]), *pieces])
-        for block, span in snapshot.catalog.spans():
-            # Views, so that the scores are in memory once.
-            self._judged[block] = Judgement(**{field: columns[name][span] for name, field in _JUDGED.items()})
-        self._publish(snapshot.catalog, columns, snapshot.overview, complete=True)
+        self._publish_whole(Snapshot(snapshot.catalog, columns, snapshot.overview, complete=True))
         return False
 
     def find_misfiled(self) -> None:
         snapshot = self.snapshot
         if snapshot.complete and not np.array_equal(found := misfiling(snapshot, self.learner), snapshot.misfiled):
-            self._publish(snapshot.catalog, {**snapshot.columns, "misfiled": found}, snapshot.overview, complete=True)
+            self._publish(snapshot.patched(_NO_ROWS, {}, snapshot.overview, complete=True, misfiled=found))
 
     def _follow(self, touched: NDArray[np.int64] | None) -> None:
         """Show new labels and rules at once. The scores follow when they are asked for."""
         snapshot, learner = self.snapshot, self.learner
-        catalog, columns = snapshot.catalog, dict(snapshot.columns)
         if learner.inheritance is not self._inheritance:
-            self._inheritance, catalog, touched = learner.inheritance, self.catalog_of(catalog.sources), None
+            self._inheritance, touched = learner.inheritance, None
+            snapshot = Snapshot(
+                self.catalog_of(snapshot.catalog.sources), snapshot.columns, snapshot.overview, snapshot.complete
+            )
+        catalog = snapshot.catalog
         was, now = snapshot.overview.choices, learner.choices
         keeps_scores = (
             touched is not None and not len(touched) and (was.words, was.settings) == (now.words, now.settings)
@@ -207,16 +216,16 @@ class Scorer:
         self._stamp, self._unsaved = as_array(learner.stamp), set(self._judged)
         touched = catalog.ids if touched is None else touched
         rows, lessons = np.flatnonzero(among(catalog.ids, touched)), pick(learner.lessons, among(learner.ids, touched))
-        for name, values in _lesson_columns(catalog.ids[rows], lessons, IdIndex(lessons["id"])).items():
-            columns[name] = columns[name].copy()
-            columns[name][rows] = values
+        values = _lesson_columns(catalog.ids[rows], lessons, IdIndex(lessons["id"]))
         # A burst of key presses counts as one action, since the rows had no time to settle in between.
-        columns["before"] = (snapshot.outcome if snapshot.complete else columns["before"]).copy()
-        relabelled = (columns["label"] != snapshot.label) | (columns["strength"] != snapshot.columns["strength"])
-        by_hand = np.maximum(columns["strength"], snapshot.columns["strength"]) == Strength.PERSON.value
-        columns["before"][relabelled & by_hand] = NO_OUTCOME
+        before = (snapshot.outcome if snapshot.complete else snapshot.columns["before"]).copy()
+        strength = snapshot.columns["strength"][rows]
+        relabelled = (values["label"] != snapshot.label[rows]) | (values["strength"] != strength)
+        before[rows[relabelled & (np.maximum(values["strength"], strength) == Strength.PERSON.value)]] = NO_OUTCOME
         if now.rules != was.rules:
-            columns["rule"] = catalog.column(self._rule_column, np.int16)
+            self._ruled.clear()
+            columns = {**snapshot.columns, "rule": catalog.column(self._rule_column, np.int16)}
+            snapshot = Snapshot(catalog, columns, snapshot.overview, snapshot.complete)
         overview = Overview(
             learner.choices,
             dict(sorted(learner.label_counts.items())),
@@ -224,7 +233,8 @@ class Scorer:
             f"{learner.stamp} {self.is_practice}",
             **self._undo_titles(),
         )
-        self._publish(catalog, columns, overview, complete=not len(snapshot) or (keeps_scores and snapshot.complete))
+        complete = not len(snapshot) or (keeps_scores and snapshot.complete)
+        self._publish(snapshot.patched(rows, values, overview, complete, before=before))
 
     def _undo_titles(self) -> dict[str, Any]:
         actions = {"undo": to_undo(self._profile, self.is_practice), "redo": to_redo(self._profile, self.is_practice)}
@@ -244,17 +254,27 @@ class Scorer:
         column = np.full(len(block), NO_LABEL, np.int16)
         for kind in RULE_ORDER:
             if any(kind == ruled for ruled, _ in choices.rules):
-                _, first, inverse = np.unique(block.likeness_keys(kind), return_index=True, return_inverse=True)
-                rules = (choices.rule_for(kind, block.likeness(kind, row)) for row in first.tolist())
-                labels = np.array([rule.label if rule else NO_LABEL for rule in rules], np.int16)
+                keys, first, inverse = np.unique(block.likeness_keys(kind), return_index=True, return_inverse=True)
+                known = self._ruled[kind]
+                for key, row in zip(keys.tolist(), first.tolist(), strict=True):
+                    if key not in known:
+                        rule = choices.rule_for(kind, block.likeness(kind, row))
+                        known[key] = rule.label if rule else NO_LABEL
+                labels = np.array([known[key] for key in keys.tolist()], np.int16)
                 found = np.where(
                     ~np.isin(labels, (SPAM, NO_LABEL))[inverse] & block.is_forged(kind), WITHHELD, labels[inverse]
                 )
                 column = np.where((column < 0) & (found != NO_LABEL), found, column)
         return column
 
-    def _publish(self, catalog: Catalog, columns: Columns, overview: Overview, complete: bool) -> None:
-        self.snapshot = Snapshot(catalog, columns, overview, complete)
+    def _publish_whole(self, snapshot: Snapshot) -> None:
+        for block, span in snapshot.catalog.spans() if snapshot.complete else ():
+            # Views, so that the scores are in memory once.
+            self._judged[block] = Judgement(**{field: snapshot.columns[name][span] for name, field in _JUDGED.items()})
+        self._publish(snapshot)
+
+    def _publish(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
         self._on_snapshot()
 
 

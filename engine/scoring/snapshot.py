@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.bayes.lesson import Strength
-from engine.catalog.catalog import Catalog
+from engine.catalog.catalog import Catalog, RowNumbers
 from engine.item import Likeness
 from engine.teaching.choices import Choices, Rule
 from engine.verdict import FIRST_CATEGORY, NO_LABEL, OK, SPAM, Decider, Verdict
+
+Columns = Mapping[str, NDArray[Any]]
 
 NO_OUTCOME = -1
 WITHHELD = -2
@@ -60,7 +62,9 @@ class Overview:
 class Snapshot:
     """Never changes, so any thread may read it. Each array has one value for each row of `catalog`."""
 
-    def __init__(self, catalog: Catalog, columns: Mapping[str, NDArray[Any]], overview: Overview, complete: bool):
+    def __init__(
+        self, catalog: Catalog, columns: Columns, overview: Overview, complete: bool, derived: Columns | None = None
+    ):
         self.catalog = catalog
         self.columns = columns
         self.overview = overview
@@ -71,31 +75,37 @@ class Snapshot:
         """The item's label, a person's or a folder's, or NO_LABEL."""
         self.set_aside: NDArray[np.bool_] = columns["set_aside"]
         self.misfiled: NDArray[np.float32] = columns["misfiled"]
-
-        by_user = (self.label != NO_LABEL) & (columns["strength"] == Strength.PERSON.value)
-        by_rule = (columns["rule"] >= 0) & ~by_user
-        self.rule_withheld: NDArray[np.bool_] = (columns["rule"] == WITHHELD) & ~by_user
-        """The rows that the model decides in spite of an Always OK rule, because their sender check failed."""
-        by_model = ~(by_user | by_rule)
-        # Sums of masks are several times quicker than np.where on a million rows.
-        self.decided_by: NDArray[np.int8] = by_user * np.int8(Decider.USER) + by_rule * np.int8(Decider.RULE)
-        called_spam = (by_user & (self.label == SPAM)) | (by_rule & (columns["rule"] == SPAM))
-        self.verdict: NDArray[np.int8] = by_model * columns["model_verdict"] + called_spam * np.int8(Verdict.SPAM)
-        is_filed = by_rule & (columns["rule"] >= FIRST_CATEGORY)
-        self.category: NDArray[np.int16] = (
-            by_user * self.label + is_filed * columns["rule"] + ~(by_user | is_filed) * columns["model_category"]
-        ) * (self.verdict != Verdict.SPAM.value)
-        """A category's label, or OK for none. Spam has none."""
-        self.starter_only: NDArray[np.bool_] = columns["starter_only"] & by_model
-        """Spam verdicts that rest on the starter model alone."""
         self.has_evidence: NDArray[np.bool_] = columns["has_evidence"]
         """False where the model knows nothing in the row, so that its score is no lean."""
-        self.outcome: NDArray[np.int16] = self.category * np.int16(len(Verdict)) + self.verdict
+
+        self._derived = derived = derived or _derive(columns)
+        self.rule_withheld: NDArray[np.bool_] = derived["rule_withheld"]
+        """The rows that the model decides in spite of an Always OK rule, because their sender check failed."""
+        self.decided_by: NDArray[np.int8] = derived["decided_by"]
+        self.verdict: NDArray[np.int8] = derived["verdict"]
+        self.category: NDArray[np.int16] = derived["category"]
+        """A category's label, or OK for none. Spam has none."""
+        self.starter_only: NDArray[np.bool_] = derived["starter_only"]
+        """Spam verdicts that rest on the starter model alone."""
+        self.outcome: NDArray[np.int16] = derived["outcome"]
         self.changed: NDArray[np.bool_] = (columns["before"] != NO_OUTCOME) & (columns["before"] != self.outcome)
         """The rows that the last action flipped, other than those that a person labelled in it."""
         self.category_counts = Counter(
             {label: np.count_nonzero(self.category == label) for label in overview.choices.categories}
         )
+
+    def patched(
+        self, rows: RowNumbers, values: Columns, overview: Overview, complete: bool, **notes: NDArray[Any]
+    ) -> "Snapshot":
+        """The same with new values for some rows. `notes` are whole columns on which no verdict depends."""
+        columns = {
+            **self.columns,
+            **{name: _patched(self.columns[name], rows, values[name]) for name in values},
+            **notes,
+        }
+        of_rows = _derive({name: column[rows] for name, column in columns.items()})
+        derived = {name: _patched(column, rows, of_rows[name]) for name, column in self._derived.items()}
+        return Snapshot(self.catalog, columns, overview, complete, derived)
 
     def __len__(self) -> int:
         return len(self.catalog)
@@ -127,6 +137,36 @@ class Snapshot:
         found = (self.overview.choices.rule_for(kind, block.likeness(kind, at)) for kind in RULE_ORDER)
         rules = filter(None, found)
         return min(rules, key=lambda rule: rule.label != SPAM and bool(block.is_forged(rule.kind)[at]), default=None)
+
+
+def _derive(columns: Columns) -> Columns:
+    """A person's label comes before a rule, and a rule before the model."""
+    label, rule = columns["label"], columns["rule"]
+    by_user = (label != NO_LABEL) & (columns["strength"] == Strength.PERSON.value)
+    by_rule = (rule >= 0) & ~by_user
+    by_model = ~(by_user | by_rule)
+    # Sums of masks are several times quicker than np.where on a million rows.
+    called_spam = (by_user & (label == SPAM)) | (by_rule & (rule == SPAM))
+    verdict = by_model * columns["model_verdict"] + called_spam * np.int8(Verdict.SPAM)
+    is_filed = by_rule & (rule >= FIRST_CATEGORY)
+    category = by_user * label + is_filed * rule + ~(by_user | is_filed) * columns["model_category"]
+    category *= verdict != Verdict.SPAM.value
+    return {
+        "rule_withheld": (rule == WITHHELD) & ~by_user,
+        "decided_by": by_user * np.int8(Decider.USER) + by_rule * np.int8(Decider.RULE),
+        "verdict": verdict,
+        "category": category,
+        "starter_only": columns["starter_only"] & by_model,
+        "outcome": category * np.int16(len(Verdict)) + verdict,
+    }
+
+
+def _patched(column: NDArray[Any], rows: RowNumbers, values: NDArray[Any]) -> NDArray[Any]:
+    if np.array_equal(column[rows], values):
+        return column
+    column = column.copy()
+    column[rows] = values
+    return column
 
 
 def blank_columns(rows: int) -> dict[str, NDArray[Any]]:

@@ -63,7 +63,6 @@ class Learner:
         self.ids = np.empty(0, np.int64)
         """Their ids side by side, which are searched ten times as fast as inside the records."""
         self.label_counts: Counter[int] = Counter()
-        self._more_lessons, self._more_ids = Lengthening(), Lengthening()
         self.choices = Choices()
         self.inheritance = Inheritance()
         self.model: Model
@@ -151,6 +150,8 @@ class Learner:
         self.inheritance = Inheritance(self.history.heirs(step.id))
 
     def _replay(self, head: Step) -> None:
+        # What was there goes first, which makes room.
+        self.lessons, self._more_lessons, self._more_ids = np.empty(0, LESSON), Lengthening(), Lengthening()
         self.lessons = in_force(self.history.lessons(0, head.id))
         self.ids = self.lessons["id"].copy()
 

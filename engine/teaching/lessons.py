@@ -54,7 +54,8 @@ def in_force(written: Lessons) -> Lessons:
     order = np.argsort(ids)
     last = np.zeros(len(written), bool)
     last[np.maximum.reduceat(order, _run_starts(ids[order]))] = True
-    return pick(written, last & (written["label"] != NO_LABEL))
+    last &= written["label"] != NO_LABEL
+    return written if last.all() else pick(written, last)
 
 
 class IdIndex:

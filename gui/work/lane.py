@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -16,6 +17,17 @@ T = TypeVar("T")
 Failed = Callable[[Exception], object]
 
 
+@dataclass
+class _State:
+    """Apart from its job, so that no cycle keeps a finished job, and the snapshots in its closures, in memory."""
+
+    doing: str
+    share: float = 0
+
+    def note(self, doing: str, share: float) -> None:
+        self.doing, self.share = doing, share
+
+
 class Job:
     def __init__(
         self,
@@ -25,12 +37,20 @@ class Job:
         cancelled: Callable[[], object] | None,
         title: str,
     ) -> None:
-        self.title = self.doing = title
-        self.share = 0.0
+        self.title = title
+        self._state = state = _State(title)
         self.queued_at = time.monotonic()
         self.is_wanted = True
         self._work, self._done, self._failed, self._cancelled = work, done, failed, cancelled
-        self._progress = Progress(self._note)
+        self._progress = Progress(state.note)
+
+    @property
+    def doing(self) -> str:
+        return self._state.doing
+
+    @property
+    def share(self) -> float:
+        return self._state.share
 
     def cancel(self) -> None:
         self._progress.cancel()
@@ -45,9 +65,6 @@ class Job:
         except Exception as error:
             return partial(self._failed, error)
         return partial(self._done, result) if self._done else None
-
-    def _note(self, doing: str, share: float) -> None:
-        self.doing, self.share = doing, share
 
 
 class Lane(QObject):
