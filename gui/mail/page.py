@@ -80,7 +80,7 @@ class MailPage(ListPage):
     def rows_of(self, change: Change) -> RowNumbers | None:
         if change.table or not change.items:
             return None
-        return np.flatnonzero(np.isin(self.catalog.ids, change.items[:_MOST_RETURNED_TO]))
+        return self.catalog.holding(np.array(change.items[:_MOST_RETURNED_TO], np.int64))
 
     def count_strays(self) -> int:
         if (view := self.listing.scope.query.view) not in (View.SPAM, View.UNSURE, View.OK):
