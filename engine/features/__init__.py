@@ -24,6 +24,8 @@ called Spam."""
 
 _ROW_BITS = 64 - KEY_BITS
 ROWS_AT_ONCE = 1 << _ROW_BITS
+_MESSAGES_AT_ONCE = 256
+"""At 1,024, each reading process needs 25 MB more and is no quicker."""
 _PART_SHARE = 0.7
 """A message's text and envelope each get this share of a line's scale, so that the three are alike in size."""
 _LEAST_ENVELOPE = 10
@@ -31,8 +33,8 @@ _LEAST_ENVELOPE = 10
 
 
 def extract(items: Sequence[Item]) -> Features:
-    chunks = range(0, len(items), ROWS_AT_ONCE)
-    return Features.concatenate([_extract(items[first : first + ROWS_AT_ONCE]) for first in chunks])
+    step = ROWS_AT_ONCE if all(item.is_line for item in items) else _MESSAGES_AT_ONCE
+    return Features.concatenate([_extract(items[first : first + step]) for first in range(0, len(items), step)])
 
 
 def _extract(items: Sequence[Item]) -> Features:
