@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from engine.features.keys import Keys
 
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_KEYS_AT_ONCE = 1 << 17
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
@@ -27,6 +28,10 @@ class Vocabulary:
         return self._keys[: self._size]
 
     def find(self, keys: Keys) -> NDArray[np.int32]:
+        if len(keys) > _KEYS_AT_ONCE:
+            return np.concatenate(
+                [self.find(keys[at : at + _KEYS_AT_ONCE]) for at in range(0, len(keys), _KEYS_AT_ONCE)]
+            )
         slots = self._home(keys)
         columns = self._slots.take(slots)
         waiting = np.flatnonzero((self._keys.take(columns) != keys) & (columns != 0))
@@ -40,11 +45,11 @@ class Vocabulary:
     def add(self, keys: Keys, distinct: bool = False) -> NDArray[np.int32]:
         """The columns of keys, new ones included. It is quicker if the keys are known to be distinct."""
         columns = self.find(keys)
-        missing = np.flatnonzero(columns == 0)
         if distinct:
-            columns[missing] = np.arange(self._size, self._size + len(missing))
-            self.extend(keys[missing])
-        elif len(missing):
+            is_new = columns == 0
+            columns[is_new] = np.arange(self._size, self._size + np.count_nonzero(is_new), dtype=np.int32)
+            self.extend(keys[is_new])
+        elif len(missing := np.flatnonzero(columns == 0)):
             # Keys come in ascending runs, which a stable sort merges quickly.
             missing = missing[np.argsort(keys[missing], kind="stable")]
             new = keys[missing]
@@ -61,8 +66,8 @@ class Vocabulary:
         if 2 * self._size > len(self._slots):
             self._slots = np.zeros(1 << (3 * self._size).bit_length(), np.int32)
             first = 1
-        for start in range(first, self._size, 1 << 18):
-            self._place(start, min(start + (1 << 18), self._size))
+        for start in range(first, self._size, _KEYS_AT_ONCE):
+            self._place(start, min(start + _KEYS_AT_ONCE, self._size))
 
     def _home(self, keys: Keys) -> NDArray[np.int64]:
         slots = keys * _SPREAD
@@ -92,6 +97,6 @@ def grown(array: NDArray[_Scalar], size: int) -> NDArray[_Scalar]:
     """The array, or a longer one that goes on with zeros."""
     if size <= len(array):
         return array
-    longer: NDArray[Any] = np.zeros(size + size // 4, array.dtype)
+    longer: NDArray[Any] = np.zeros(size + size // 8, array.dtype)
     longer[: len(array)] = array
     return longer

@@ -28,6 +28,8 @@ from engine.store.windows import real_path
 from resources import SAMPLE_MAILBOX
 
 _SECONDS_BETWEEN_SHOWINGS = 0.3
+# By then any workers have started, so they read while a command loads its model, and get no copy of that.
+_BLOCKS_BEFORE_SCORING = 3
 # What a command read is forgotten after this long, so that the cache does not hoard mail.
 _UNSHOWN_SECONDS = 30 * 24 * 3600
 
@@ -79,13 +81,17 @@ class OpenSources:
         reader = self._reader(location, options)
         known = next((list(old.blocks) for old in self._sources.values() if old.record.location == location), [])
         blocks: list[Block] = []
-        last_shown = 0.0
+        last_shown, judged = 0.0, 0
         try:
             source = reader.source(progress)
             with closing(reader.read(source, known, progress)) as reading:
                 for block in reading:
                     record = record or remember(self._profile, location, source.name, options, shown)
-                    blocks.append(self._judged(block, progress) if scored else block)
+                    blocks.append(block)
+                    if scored and (shown or len(blocks) >= _BLOCKS_BEFORE_SCORING):
+                        for waiting in blocks[judged:]:
+                            self._judged(waiting, progress)
+                        judged = len(blocks)
                     # Rows that are already there are replaced in one go, at the end.
                     is_growing = blocks[: len(known)] == known
                     if shown and is_growing and time.monotonic() - last_shown > _SECONDS_BETWEEN_SHOWINGS:
@@ -93,6 +99,8 @@ class OpenSources:
                         # Each snapshot is longer than the last, so it cannot use the room that those left.
                         return_freed_memory()
                         last_shown = time.monotonic()
+            for waiting in blocks[judged:] if scored else ():
+                self._judged(waiting, progress)
         except (Cancelled, SpamLensError) as error:
             if record and len(blocks) > len(known) and blocks[: len(known)] == known:
                 problem = str(error) or "Reading was cancelled; refresh to read the rest."

@@ -36,7 +36,8 @@ from tests.mail import ROOT
 PEER_MESSAGES, PEER_TAUGHT = 30_000, 2000
 SIZES = (200, 10_000)
 LINES_FOR_A_MESSAGE = 10
-MOST_TAUGHT, CATEGORIES = 300_000, 50
+MOST_TAUGHT, CATEGORIES, FEW_SCORED = 300_000, 50, 200
+"""So few are read without workers, so the memory is that of the model."""
 
 
 class Bench:
@@ -232,14 +233,14 @@ def memory(bench):
     print(
         f"| Peak memory, all processes | MB | Target |\n|---|---|---|\n| Learn {MOST_TAUGHT:,} | {size:,.0f} | 1,000 |"
     )
-    mail = list(bench.mail(PEER_MESSAGES + PEER_TAUGHT))
+    mail = list(bench.mail(PEER_MESSAGES + FEW_SCORED))
     taught, unseen = mail[:PEER_MESSAGES], bench.mbox("unseen", (raw for raw, _ in mail[PEER_MESSAGES:]))
     filed = [(raw, f"topic{n % CATEGORIES}" if label == "ok" else label) for n, (raw, label) in enumerate(taught)]
     for name, labelled in (("no", taught), (CATEGORIES, filed)):
         profile, files = bench.fresh("profile"), bench.by_label("taught", labelled)
         bench.spamlens(profile, "learn", *(word for pair in files.items() for word in ("--as", *pair)))
         size = bench.megabytes(profile, "score", "--json", unseen)
-        print(f"| Score {PEER_TAUGHT:,} with {name} categories and {len(taught):,} labels | {size:,.0f} | 200 |")
+        print(f"| Score {FEW_SCORED} with {name} categories and {len(taught):,} labels | {size:,.0f} | 200 |")
 
 
 def main():
