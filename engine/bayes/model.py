@@ -29,6 +29,7 @@ from engine.features import Features
 from engine.features.keys import HASH_BITS, Flags, Indices, Keys, Kind, kinds_of
 from engine.features.words import Words, keys_of
 from engine.item import Item
+from engine.memory import return_freed_memory
 from engine.progress import Progress
 from engine.shelf import Shelf
 from engine.verdict import FIRST_CATEGORY, OK, SPAM, Verdict
@@ -258,13 +259,15 @@ class Model:
         """It asks for each array once."""
         model = cls(starter, folder)
         columns = model._vocabulary.add(arrays["keys"], distinct=True)
-        model._reserve()
         for side, tally in model._tallies.items():
+            return_freed_memory()
+            tally.reserve(len(model._vocabulary))
             tally.cells[columns], tally.sums = arrays[f"cells{side}"], arrays[f"sums{side}"].copy()
         for label in arrays["categories"].tolist():
             model._category_tallies[label] = category = SparseTally()
             held = columns[arrays[f"places{label}"]]
-            order = np.argsort(held, kind="stable")
+            # They are out of order only if the starter has changed.
+            order = slice(None) if (held[1:] > held[:-1]).all() else np.argsort(held)
             category.columns, category.cells = held[order], arrays[f"cells{label}"][order]
             category.sums = arrays[f"sums{label}"].copy()
         model._plain_size = int(arrays["plain_size"][0])

@@ -19,6 +19,7 @@ from engine.bayes.rows import Pieces, Rows, StoredRows
 from engine.bayes.starter import STARTER_FILE
 from engine.catalog.inheritance import Inheritance
 from engine.errors import SpamLensError
+from engine.memory import return_freed_memory
 from engine.progress import Progress
 from engine.store.cache import Arrays, as_array, load_arrays, save_arrays
 from engine.store.history import BEGINNING, MAIL, History, Step
@@ -135,6 +136,7 @@ class Learner:
                 self._saved, self._unsaved = self.head, 0
 
     def _load_counts(self) -> None:
+        return_freed_memory()
         arrays = load_arrays(self._counts_file)
         step = msgspec.json.decode(arrays.pop("step").data, type=Step) if arrays else BEGINNING
         if arrays and self.history.holds(step):
