@@ -17,6 +17,6 @@ def reuse_freed_memory() -> None:
 
 
 def return_freed_memory() -> None:
-    """Before a long wait, give the system back what `reuse_freed_memory` has glibc hold on to."""
+    """After large work, or before a long wait, give the system back what `reuse_freed_memory` has glibc hold on to."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

@@ -143,6 +143,7 @@ class Learner:
             self.model = Model.from_arrays(_Draining(arrays), self._starter, self._cache.parent)
         else:
             self.model, step = Model(self._starter, self._cache.parent), BEGINNING
+        return_freed_memory()
         self.head = self._saved = step
         self._unsaved = 0
         self.taught_items = TaughtItems(self.history, self._cache, self.model)

@@ -3,6 +3,8 @@ import shutil
 import numpy as np
 import pytest
 
+from engine import shelf
+from engine.bayes import pulls
 from engine.catalog import reader
 from engine.errors import Cancelled, SpamLensError
 from engine.progress import Progress
@@ -26,6 +28,30 @@ def test_open_sources_and_their_labels_are_back_after_a_restart(profile, mailbox
         assert subjects(triage.snapshot) == subjects(before)
         assert np.array_equal(triage.snapshot.label, before.label)
         assert np.array_equal(triage.snapshot.log_odds, before.log_odds)
+
+
+def test_rescoring_many_blocks_from_disk_gives_what_a_fresh_start_gives(profile, tmp_path, monkeypatch):
+    for module, name in ((shelf, "_BYTES_IN_MEMORY"), (pulls, "_WORTH_SCIPY"), (pulls, "_LEAST_FOR_SCIPY")):
+        monkeypatch.setattr(module, name, 0)
+    mail = made_up(100, spam=False) + made_up(100, spam=True)
+    (tmp_path / "lines.txt").write_text("".join(f"free money for meeting {n}\n" for n in range(30)))
+    with Triage(profile) as triage:
+        for number in range(10):
+            open_source(triage, write_mbox(tmp_path / f"{number}.mbox", mail[number::10]))
+        open_source(triage, tmp_path / "lines.txt")
+        label(triage, [0, 21, 42], OK)
+        label(triage, [15, 36, 210], SPAM)
+        sight = np.array([1, 3, 77, 205])
+        triage.rescore_rows(triage.snapshot.catalog, sight)
+        early, before = triage.snapshot, settled(triage)
+        assert np.array_equal(early.log_odds[sight], before.log_odds[sight])
+        assert np.array_equal(early.outcome[sight], before.outcome[sight])
+    for scores in profile.rglob("*.scores"):
+        scores.unlink()
+    with Triage(profile) as triage:
+        triage.sources.restore(Progress())
+        assert np.array_equal(triage.snapshot.log_odds, before.log_odds)
+        assert np.array_equal(triage.snapshot.outcome, before.outcome)
 
 
 @pytest.mark.parametrize("content", [None, b"", bytes(range(256)) * 40], ids=["missing", "empty", "binary"])
