@@ -24,7 +24,7 @@ from engine.change import Change
 from engine.errors import DamagedProfile, SpamLensError
 from engine.features import extract
 from engine.item import Item, Likeness
-from engine.memory import return_freed_memory, reuse_freed_memory
+from engine.memory import reuse_freed_memory
 from engine.progress import Progress
 from engine.queries import search, views
 from engine.queries.bodies import Bodies
@@ -240,13 +240,11 @@ class Triage:
                 learner.taught_items.open(block)
         for column in (views.Sort.DATE, views.Sort.SUBJECT, views.Sort.SENDER):
             progress.check()
-            return_freed_memory()
             catalog.order(column)
         for kind in Likeness:
             progress.check()
             catalog.grouping(kind)
         self._bodies.prepare(catalog, progress)
-        return_freed_memory()
 
     # Looking
 

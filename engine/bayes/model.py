@@ -70,7 +70,7 @@ class Model:
         if starter:
             shipped = load_starter()
             self._vocabulary.extend(shipped["key"])
-            self._starter = np.pad(shipped["counts"].T.astype(np.float64), ((0, 0), (1, 1)))
+            self._starter = np.pad(shipped["counts"].T.astype(np.float64, order="C"), ((0, 0), (1, 1)))
         self._starter_mass = float(self._starter.sum()) / 2
         # OK holds everything that is not spam; each category also has a tally of its own.
         self._tallies = {OK: DenseTally(), SPAM: DenseTally()}
@@ -143,8 +143,9 @@ class Model:
 
     def settle(self, lessons: Lessons) -> None:
         """Calibrate, given all the lessons that are in the model."""
-        self._fitted = [calibration.calibrate(lessons, is_line, self._starter_mass > 0) for is_line in (False, True)]
-        self._is_narrow = is_narrow(lessons, self._fitted[False])
+        sample = lessons.take(calibration.spread(len(lessons)))
+        self._fitted = [calibration.calibrate(sample, is_line, self._starter_mass > 0) for is_line in (False, True)]
+        self._is_narrow = is_narrow(lessons, sample, self._fitted[False])
         self._unfamiliar: Unfamiliar | None = None
 
     def judge(self, rows: Rows) -> Judgement:

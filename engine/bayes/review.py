@@ -15,7 +15,7 @@ _LIKENESS_FLOOR = 0.08
 _WIDTH = 0.7
 """The log odds over which an item's worth falls to a third."""
 _MOST_SECOND_LOOKS = 1000
-_RECENT_ANSWERS, _FEWEST_SURPRISES = 30, 3
+_RECENT_ANSWERS, _FEWEST_SURPRISES, _LATEST = 30, 3, 1000
 
 
 def choose(model: Model, rows: Rows, log_odds: Floats, count: int) -> Indices:
@@ -66,6 +66,9 @@ def _sketch(model: Model, rows: Rows) -> NDArray[np.float32]:
 
 def labelling_pays(lessons: Lessons) -> bool:
     """Whether the person's latest labels still told the model something that it did not know."""
+    # The end of a long history usually has enough, and a label waits for this.
+    if np.count_nonzero(is_answer(lessons[-_LATEST:])) >= _RECENT_ANSWERS:
+        lessons = lessons[-_LATEST:]
     recent = lessons[np.flatnonzero(is_answer(lessons))[-_RECENT_ANSWERS:]]
     foreseen = np.where(recent["label"] == SPAM, recent["margin"] > 0, recent["margin"] < 0)
     return len(recent) < _RECENT_ANSWERS or int((~foreseen).sum()) >= _FEWEST_SURPRISES

@@ -6,7 +6,7 @@ as spam. So while no good mail has ever come near the border, only mail that rep
 
 import numpy as np
 
-from engine.bayes.calibration import Calibration, spread
+from engine.bayes.calibration import Calibration
 from engine.bayes.counts import DenseTally
 from engine.bayes.lesson import Lessons, teaches_spam
 from engine.bayes.rows import Floats, Rows
@@ -23,10 +23,10 @@ _MOST_LOG_ODDS = 1.3
 """Unsure under every caution."""
 
 
-def is_narrow(lessons: Lessons, calibration: Calibration) -> bool:
+def is_narrow(lessons: Lessons, sample: Lessons, calibration: Calibration) -> bool:
     """Whether the good messages that were taught are all far from spam."""
-    # A sample spares most large models a pass over all their lessons at each label.
-    for some in (lessons.take(spread(len(lessons))), lessons):
+    # The sample spares most large models a pass over all their lessons at each label.
+    for some in (sample, lessons):
         at = np.flatnonzero(~some["is_line"])
         margins = some["margin"][at][~teaches_spam(some)[at]] if len(at) else np.empty(0)
         margins = margins[np.isfinite(margins)]

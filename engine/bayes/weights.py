@@ -47,6 +47,9 @@ def is_worth_refitting(lessons: Lessons, taught: Lessons) -> bool:
         return True
     # A big Inbox that was taught before any spam has had little to be weighed against. So weigh it again as the
     # rarer class grows: whenever it doubles or, where that would be slow, at two sizes and for a batch that doubles it.
+    sample = taught["label"][::32] == SPAM
+    if min(np.count_nonzero(sample), np.count_nonzero(~sample)) >= _WELL_KNOWN:
+        return False
     old, new = (np.count_nonzero(some["label"] == SPAM) for some in (taught, lessons))
     before, after = min(old, len(taught) - old), min(old + new, len(taught) + len(lessons) - old - new)
     if len(taught) <= _MOST_REFIT:

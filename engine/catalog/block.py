@@ -155,7 +155,8 @@ class Block:
         return {Likeness.SENDER: self.senders, Likeness.LIST: self._lists, Likeness.SUBJECT: self.subjects}[kind][row]
 
     def in_folders(self, wanted: Callable[[Folder], bool]) -> NDArray[np.bool_]:
-        return np.array([any(map(wanted, folders)) for folders in self.folder_sets], bool)[self.folder_set]
+        found = np.array([any(map(wanted, folders)) for folders in self.folder_sets], bool)
+        return found.repeat(len(self)) if len(found) == 1 else found[self.folder_set]
 
     def holds_label(self, name: str) -> NDArray[np.bool_]:
         return np.array([label == name for label in self.held_labels], bool)[self.held_label]

@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 from engine.catalog.block import Block
 from engine.catalog.remembered import Remembered
 from engine.item import Item, Likeness
+from engine.memory import return_freed_memory
 from engine.sources.source import Folder, Role, is_account
 
 RowNumbers = NDArray[np.intp]
@@ -216,12 +217,15 @@ class Catalog:
             if column == "date":
                 keys = self.column(lambda block: block.dates, np.int64)
             else:
+                return_freed_memory()
                 # Where no row has a sender, the keys take no room.
                 width = max((_key_width(block, column) for block in self.blocks), default=1)
                 keys = np.zeros(len(self), f"S{width}")
                 for block, span in self.spans():
                     keys[span] = _sort_keys(block, column)
             self._orders[column] = np.argsort(keys, kind="stable").astype(np.int32)
+            del keys
+            return_freed_memory()
         return self._orders[column]
 
     def grouping(self, kind: Likeness) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

@@ -30,6 +30,8 @@ from engine.teaching.taught_items import TaughtItems
 
 # Replaying fewer lessons than this at the next start is quicker than saving the counts now.
 _WORTH_SAVING = 50
+# After a smaller step, the next one would only have to fetch the same memory again.
+_WORTH_TRIMMING = 5000
 # Raised when `Model.to_arrays` changes.
 _COUNTS_LAYOUT = 2
 
@@ -187,6 +189,8 @@ class Learner:
             self.inheritance = Inheritance(self.history.heirs(head.id))
         self.model.configure(self.choices.settings, self.choices.words)
         self.model.settle(self.lessons)
+        if len(touched) >= _WORTH_TRIMMING:
+            return_freed_memory()
         self.head = head
         self._unsaved += len(touched)
         return touched

@@ -71,7 +71,8 @@ class IdIndex:
     def find(self, ids: NDArray[np.int64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Which of these ids are there, and where."""
         if len(self._sorted) <= _FEW:
-            asked = np.flatnonzero(np.isin(ids, self._sorted))
+            asked = np.concatenate([np.empty(0, np.intp), *(np.flatnonzero(ids == one) for one in self._sorted)])
+            asked.sort()
         else:
             asked = np.flatnonzero(self._sieve[ids & (len(self._sieve) - 1)])
             # A binary search for ids in order stays in the processor's cache.
