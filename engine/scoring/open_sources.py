@@ -30,6 +30,8 @@ from resources import SAMPLE_MAILBOX
 _SECONDS_BETWEEN_SHOWINGS = 0.3
 # By then any workers have started, so they read while a command loads its model, and get no copy of that.
 _BLOCKS_BEFORE_SCORING = 3
+# The workers that are forked for the next source would each count a larger vocabulary as theirs.
+_MOST_BOUND_EARLY = 50
 # What a command read is forgotten after this long, so that the cache does not hoard mail.
 _UNSHOWN_SECONDS = 30 * 24 * 3600
 
@@ -81,16 +83,16 @@ class OpenSources:
         reader = self._reader(location, options)
         known = next((list(old.blocks) for old in self._sources.values() if old.record.location == location), [])
         blocks: list[Block] = []
-        last_shown, judged = 0.0, 0
+        last_shown, judged, take_in = 0.0, 0, self._judged if scored else self._bind
         try:
             source = reader.source(progress)
             with closing(reader.read(source, known, progress)) as reading:
                 for block in reading:
                     record = record or remember(self._profile, location, source.name, options, shown)
                     blocks.append(block)
-                    if scored and (shown or len(blocks) >= _BLOCKS_BEFORE_SCORING):
+                    if shown or len(blocks) >= _BLOCKS_BEFORE_SCORING:
                         for waiting in blocks[judged:]:
-                            self._judged(waiting, progress)
+                            take_in(waiting, progress)
                         judged = len(blocks)
                     # Rows that are already there are replaced in one go, at the end.
                     is_growing = blocks[: len(known)] == known
@@ -99,8 +101,8 @@ class OpenSources:
                         # Each snapshot is longer than the last, so it cannot use the room that those left.
                         return_freed_memory()
                         last_shown = time.monotonic()
-            for waiting in blocks[judged:] if scored else ():
-                self._judged(waiting, progress)
+            for waiting in blocks[judged:]:
+                take_in(waiting, progress)
         except (Cancelled, SpamLensError) as error:
             if record and len(blocks) > len(known) and blocks[: len(known)] == known:
                 problem = str(error) or "Reading was cancelled; refresh to read the rest."
@@ -242,6 +244,12 @@ class OpenSources:
             self._scorer.learner.catch_up(progress)
             self._scorer.admit(block)
         return block
+
+    def _bind(self, block: Block, progress: Progress) -> None:
+        """Do the first step of learning while the workers are still reading."""
+        with self._scorer.caught_up(progress) as learner:
+            if learner.taught_items.open_blocks < _MOST_BOUND_EARLY:
+                learner.taught_items.open(block)
 
     def _show(self, source: OpenSource, settled: bool = False, scored: bool = True) -> OpenSource:
         with self._profile.lock:

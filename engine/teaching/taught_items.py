@@ -37,6 +37,10 @@ class TaughtItems:
         self._open: dict[Path, StoredRows] = {}
         self._others: dict[Path, StoredRows] = {}
 
+    @property
+    def open_blocks(self) -> int:
+        return len(self._open)
+
     def rows_of(self, block: Block, at: Positions | None = None) -> Rows:
         """All of a block's rows, or these."""
         self.open(block)
