@@ -24,7 +24,7 @@ from engine.change import Change
 from engine.errors import DamagedProfile, SpamLensError
 from engine.features import extract
 from engine.item import Item, Likeness
-from engine.memory import reuse_freed_memory
+from engine.memory import return_freed_memory, reuse_freed_memory
 from engine.progress import Progress
 from engine.queries import search, views
 from engine.queries.bodies import Bodies
@@ -234,10 +234,13 @@ class Triage:
         with self._scorer.caught_up():
             self._scorer.find_misfiled()
         catalog = self.snapshot.catalog
+        is_new = False
         for block in catalog.blocks:
             progress.check()
             with self._scorer.caught_up() as learner:
-                learner.taught_items.open(block)
+                is_new |= learner.taught_items.open(block)
+            for texts in (block.subjects, block.senders, block.sender_names):
+                texts.prepare()
         for column in (views.Sort.DATE, views.Sort.SUBJECT, views.Sort.SENDER):
             progress.check()
             catalog.order(column)
@@ -245,6 +248,8 @@ class Triage:
             progress.check()
             catalog.grouping(kind)
         self._bodies.prepare(catalog, progress)
+        if is_new:
+            return_freed_memory()
 
     # Looking
 

@@ -47,6 +47,11 @@ class Texts:
             return Texts(np.frombuffer(self.data.tobytes().lower(), np.uint8))
         return Texts(np.frombuffer(self._text().casefold().encode(errors="surrogateescape"), np.uint8))
 
+    def prepare(self) -> None:
+        """Do ahead what would slow the first search."""
+        if not self._is_blank:
+            _ = self._beyond_ascii
+
     def holding(self, text: str) -> NDArray[np.bool_]:
         """Which strings hold this text, in any case. It is not empty, and is case-folded."""
         if self._is_blank:

@@ -115,6 +115,8 @@ class Learner:
         replaced = among(self.ids, going)
         old = pick(self.lessons, replaced)
         taught = pick(self.lessons, ~replaced) if len(old) else self.lessons
+        if len(new) >= _WORTH_TRIMMING:
+            return_freed_memory()
         shelf = self.taught_items.shelf
         pieces = [(StoredRows(some, shelf), pick(old, at)) for at, some in self.taught_items.pieces(old, progress)]
         for stored, lessons in pieces:
@@ -157,6 +159,7 @@ class Learner:
     def _replay(self, head: Step) -> None:
         # What was there goes first, which makes room.
         self.lessons, self._more_lessons, self._more_ids = np.empty(0, LESSON), Lengthening(), Lengthening()
+        return_freed_memory()
         self.lessons = in_force(self.history.lessons(0, head.id))
         self.ids = self.lessons["id"].copy()
 

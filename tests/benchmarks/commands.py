@@ -36,7 +36,7 @@ from tests.mail import ROOT
 PEER_MESSAGES, PEER_TAUGHT = 30_000, 2000
 SIZES = (200, 10_000)
 LINES_FOR_A_MESSAGE = 10
-MOST_TAUGHT, CATEGORIES, FEW_SCORED = 300_000, 50, 200
+MOST_TAUGHT, CATEGORIES, FEW_SCORED = 300_000, 50, 100
 """So few are read without workers, so the memory is that of the model."""
 
 
