@@ -28,8 +28,7 @@ import openpyxl
 
 from engine.sources.mailboxes.mbox import write_message
 from engine.sources.message.parsing import parse_message
-from tests.benchmarks import outlook_files
-from tests.benchmarks import growing_mail
+from tests.benchmarks import growing_mail, outlook_files
 from tests.benchmarks.processes import megabytes_over_time
 from tests.mail import ROOT
 
