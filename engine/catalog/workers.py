@@ -13,7 +13,7 @@ from multiprocessing import connection
 from typing import Any, TypeVar
 
 from engine.errors import SpamLensError
-from engine.memory import reuse_freed_memory
+from engine.memory import return_freed_memory, reuse_freed_memory
 from engine.progress import Progress
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ def in_parallel(jobs: Iterator[tuple[T, Callable[[], None] | None]], forks: bool
 
     try:
         for value, job in jobs:
-            waiting.append((value, workers.submit(job) if job else None))
+            waiting.append((value, workers.submit(_do, job) if job else None))
             yield from finished(keep=2 * count)
         yield from finished(keep=0)
     except BrokenExecutor as error:
@@ -55,6 +55,12 @@ def _cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def _do(job: Callable[[], None]) -> None:
+    job()
+    # A worker otherwise stays at its peak, 30 MB higher. This costs 2% of its time.
+    return_freed_memory()
 
 
 def _prepare_worker(stopped: Any) -> None:
