@@ -53,8 +53,9 @@ def read_html(html: str, every_link: bool = False) -> HtmlText:
         if some and ("href" in some or "src" in some or ("action" in some and node.tag == "form"))
     ]
     links = [link for _, link in linked]
-    if "base" in tags and (base := root.css_first("base[href]")):
-        linked = [(node, _under(base.attributes["href"] or "", link)) for node, link in linked]
+    # In a drawing, `[href]` also finds `xlink:href`.
+    if "base" in tags and (bases := [base.attributes for base in root.css("base[href]") if "href" in base.attributes]):
+        linked = [(node, _under(bases[0]["href"] or "", link)) for node, link in linked]
     # Links can lie inside each other, each with the text of the whole page.
     anchors = [pair for pair in linked if pair[0].tag in _CLICKABLE][: REPEATED_CHARACTERS // (len(source) + 1)]
     if every_link:

@@ -138,3 +138,8 @@ def test_endless_attributes_take_no_time_wherever_they_are(crowd):
 def test_tags_that_open_inside_each_other_end_the_page():
     page = read_html("first" + "<a/x=" * 19_000 + "y" * 1_000_000)
     assert (page.text, page.whole) == ("first", False)
+
+
+def test_a_base_in_a_drawing_does_not_stop_the_page_being_read():
+    page = read_html('<svg><base xlink:href="x"/></svg><base href="http://a.example/"><a href="in">bank.example</a>')
+    assert page.named_links == [("bank.example", "http://a.example/in")]
