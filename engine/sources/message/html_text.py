@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from engine.sources.message.hidden_text import HiddenText
 from engine.sources.message.html_source import LINE, PARAGRAPH, REPEATED_CHARACTERS, prepare
+from engine.sources.message.sheet import Attributes
 
 _CLICKABLE = frozenset(("a", "span", "area", "form"))
 """On a very large page, each `a` has been renamed `span`."""
@@ -44,9 +45,7 @@ def read_html(html: str, every_link: bool = False) -> HtmlText:
     if root is None:
         return HtmlText("", "")
 
-    # One walk that fetches every element's attributes costs less than a search for links and another for styles.
-    elements = tree.tags("*")
-    attributes = list(map(_attributes, elements))
+    elements, attributes = _elements_of(tree)
     linked = [
         (node, some.get("href") or some.get("src") or some.get("action") or "")
         for node, some in zip(elements, attributes, strict=True)
@@ -62,9 +61,12 @@ def read_html(html: str, every_link: bool = False) -> HtmlText:
         return HtmlText("", "", named_links=_link_texts(anchors, ""))
     not_text = {tag: tree.tags(tag) for tag in _NOT_TEXT if tag in tags}
     sheet = " ".join([node.text_lexbor() for node in not_text.get("style", ())])
-    for nodes in not_text.values():
-        for node in nodes:
-            node.decompose(recursive=False)
+    removed = [node for nodes in not_text.values() for node in nodes]
+    for node in removed:
+        node.decompose(recursive=False)
+    if any(child.is_element_node for node in removed for child in node.iter()):
+        # What `xml` holds has left the page with it, and hides nothing.
+        elements, attributes = _elements_of(tree)
     facts = [f"tag {tag}" for tag in tags]
     hidden = HiddenText(tree, elements, attributes, sheet)
     hides = hidden.drop_plainly_hidden()
@@ -83,6 +85,12 @@ def read_html(html: str, every_link: bool = False) -> HtmlText:
         captions = dict.fromkeys(" ".join(alt.split()) for image, alt in images if not text or hidden.shows(image))
         text = "\n".join(filter(None, [text, *(_lay_out(one) for one in captions if one not in text)]))
     return HtmlText(text, former_text, links, named, facts, whole)
+
+
+def _elements_of(tree: LexborHTMLParser) -> tuple[list[LexborNode], list[Attributes]]:
+    """One walk that fetches every element's attributes costs less than a search for links and another for styles."""
+    elements = tree.tags("*")
+    return elements, list(map(_attributes, elements))
 
 
 def _text_of(root: LexborNode, preformatted: list[LexborNode]) -> str:

@@ -143,3 +143,9 @@ def test_tags_that_open_inside_each_other_end_the_page():
 def test_a_base_in_a_drawing_does_not_stop_the_page_being_read():
     page = read_html('<svg><base xlink:href="x"/></svg><base href="http://a.example/"><a href="in">bank.example</a>')
     assert page.named_links == [("bank.example", "http://a.example/in")]
+
+
+@pytest.mark.parametrize("data", ["<xml><o:Settings>{}</o:Settings></xml>", "<svg><title>{}</title></svg>"])
+def test_data_that_is_no_part_of_the_text_is_not_hidden_text(data):
+    page = read_html(data.format('<span style="display:none">Normal</span>') + "<p>Minutes</p>")
+    assert (page.text, "hidden text" in page.facts) == ("Minutes", False)
