@@ -19,9 +19,10 @@ _STYLING = frozenset(b"a b big code em font i nobr s small strike strong tt u".s
 _REPEATED_TAGS = 500_000
 REPEATED_CHARACTERS = 200 * limits.MB
 _SMALL_PAGE = 60_000
-_USUAL_TAGS, _USUAL_BYTES = 3000, 200_000
+_USUAL_TAGS, _USUAL_CHARACTERS = 3000, 200_000
 _ROOT_CHARACTERS = 20_000
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]{0,199}+\s*+(?:=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
+# Tags of these two shapes have too few attributes to count. Nearly all do, and they are far quicker to match.
 _SHORT_TAG = r"""(?:[^<>"'=]{1,40}+(?:="[^<>"=]{0,80}+")?+){1,8}+>"""
 _TIDY_TAG = r"""[/\w:]{1,40}+(?:\s{1,200}+[\w:-]{1,40}+(?:="[^<>"]*+")?+){0,20}+[\s/]{0,200}+>"""
 _LONG_TAG = re.compile(
@@ -56,7 +57,7 @@ def prepare(html: str) -> Prepared:
         source, to_the_end = _uncrowded(source)
         whole &= to_the_end
     tags = dict.fromkeys([name for name in b" ".join(distinct).decode().lower().split() if name[0] != "/"])
-    return Prepared(source, tags, whole, len(written) <= _USUAL_TAGS and len(source) <= _USUAL_BYTES)
+    return Prepared(source, tags, whole, len(written) <= _USUAL_TAGS and len(html) <= _USUAL_CHARACTERS)
 
 
 def _uncrowded(source: bytes) -> tuple[bytes, bool]:

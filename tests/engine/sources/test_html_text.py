@@ -149,3 +149,8 @@ def test_a_base_in_a_drawing_does_not_stop_the_page_being_read():
 def test_data_that_is_no_part_of_the_text_is_not_hidden_text(data):
     page = read_html(data.format('<span style="display:none">Normal</span>') + "<p>Minutes</p>")
     assert (page.text, "hidden text" in page.facts) == ("Minutes", False)
+
+
+def test_a_long_page_hides_the_same_in_any_script():
+    hidden = "<style>div .note{display:none}</style><div><p class=note>" + "padding " * 2000 + "</p></div>"
+    assert [read_html(hidden + letter * 90_000).text[:3] for letter in "a字"] == ["aaa", "字字字"]
