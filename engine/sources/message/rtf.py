@@ -14,6 +14,8 @@ _PRESET = (
     rb"SymbolArialTimes New RomanCourier{\colortbl\red0\green0\blue0" b"\r\n" rb"\par \pard\plain\f0\fs20\b\i\u\tab\tx"
 )  # fmt: skip
 _WINDOW = 4096
+_PACKED_AT_ONCE = 16_384
+"""Bytes. All at once, the working arrays for a text of 4 MB would take 250 MB."""
 _BRACE, _BACKSLASH = b"{\\"
 # A wrapped tag comes first, though the other patterns would read it too: as one token it takes a fifth of the time.
 _TOKEN = re.compile(
@@ -59,33 +61,39 @@ def _unpack(packed: bytes) -> bytes:
         return data[: limits.TEXT_BYTES]
     if kind != b"LZFu":
         raise ValueError("not compressed RTF")
-    # A byte of flags comes before each eight tokens, which are a byte as it is or two that refer to earlier ones.
-    firsts, at = [], 0
-    for _ in range(limits.TEXT_BYTES // 8):
-        if at >= len(data):
+    out, at = bytearray(_PRESET), 0
+    while at < len(data) and len(out) < limits.TEXT_BYTES:
+        # A byte of flags comes before each eight tokens, which are a byte as it is or two that refer to earlier ones.
+        start, stop, flags = at, min(at + _PACKED_AT_ONCE, len(data)), bytearray()
+        while at < stop:
+            flags.append(data[at])
+            at += 9 + data[at].bit_count()
+        if not _expand(out, data[start:at], flags):
             break
-        firsts.append(at)
-        at += 9 + data[at].bit_count()
-    source, end = np.frombuffer(_PRESET + data[:at].ljust(at + 1, b"\0"), np.uint8), len(_PRESET) + len(data)
-    is_reference = np.unpackbits(source[len(_PRESET) :][firsts], bitorder="little").view(np.bool_)
-    places = np.cumsum(is_reference + np.int8(1), dtype=np.int32) - is_reference + len(_PRESET)
-    places += np.arange(len(places), dtype=np.int32) // 8
-    references = source[places].astype(np.int32)
-    references = np.where(places + 1 < end, references << 8 | source[places + 1], references)
-    sizes = np.where(is_reference, (references & 15) + 2, places < end)
-    starts = np.cumsum(sizes, dtype=np.int32) - sizes + len(_PRESET)
+    return bytes(out[len(_PRESET) :])
+
+
+def _expand(out: bytearray, data: bytes, flags: bytearray) -> bool:
+    """Adds what some groups of tokens stand for to `out`. False if the text ends among them."""
+    is_reference = np.unpackbits(np.frombuffer(flags, np.uint8), bitorder="little").view(np.bool_)
+    places = np.cumsum(is_reference + 1) - is_reference + np.arange(len(is_reference)) // 8
+    source = np.frombuffer(data.ljust(int(places[-1]) + 2, b"\0"), np.uint8)
+    references = source[places].astype(np.intp)
+    references = np.where(places + 1 < len(data), references << 8 | source[places + 1], references)
+    sizes = np.where(is_reference, (references & 15) + 2, places < len(data))
+    starts = np.cumsum(sizes) - sizes + len(out)
     backs = (starts - (references >> 4)) % _WINDOW * is_reference
     is_end = (is_reference & ((backs == 0) | (backs > starts))) | np.repeat(starts[::8] >= limits.TEXT_BYTES, 8)
     count = int(np.append(is_end, True).argmax())
     # Each byte points at the one that it copies. Following all the pointers at once halves their chains each time.
-    origins = np.arange(len(_PRESET) + sizes[:count].sum())
-    origins[len(_PRESET) :] -= np.repeat(backs[:count], sizes[:count])
+    window = np.frombuffer(out[-_WINDOW:], np.uint8)
+    origins = np.arange(len(window) + sizes[:count].sum())
+    origins[len(window) :] -= np.repeat(backs[:count], sizes[:count])
     while not np.array_equal(origins, further := origins.take(origins)):
         origins = further
-    written = np.empty(len(origins), np.uint8)
-    literals = np.flatnonzero(sizes[:count] == 1)
-    written[: len(_PRESET)], written[starts[literals]] = source[: len(_PRESET)], source[places[literals]]
-    return written.take(origins[len(_PRESET) :]).tobytes()
+    written = np.concatenate([window, np.repeat(source[places[:count]], sizes[:count])])
+    out += written.take(origins[len(window) :]).tobytes()
+    return count == len(is_end)
 
 
 def _font_charsets(rtf: bytes) -> dict[bytes, str]:

@@ -1,6 +1,7 @@
 import io
 import struct
 import sys
+import tracemalloc
 from types import SimpleNamespace
 
 import pytest
@@ -121,6 +122,20 @@ def test_compressed_rich_text_is_unpacked():
 
     data = bytes([0b1010001]) + reference(0, 6) + b" ab" + reference(207 + 7, 4) + b"}" + reference(207 + 14, 2)
     assert read_rtf(bytes(8) + b"LZFu" + bytes(4) + data) == ("ababab", False, True)
+
+
+def test_long_rich_text_is_unpacked_whole_and_in_little_memory():
+    # Each group of tokens is seven letters and a reference to the seven that were written 700 bytes earlier.
+    expected, data = bytearray(b"x" * 800), bytearray((b"\0" + b"x" * 8) * 100)
+    for number in range(70_000):
+        expected += (letters := b"%07d" % number)
+        data += b"\x80" + letters + ((207 + len(expected) - 700) % 4096 << 4 | 7 - 2).to_bytes(2)
+        expected += expected[-700:-693]
+    tracemalloc.start()
+    text = read_rtf(bytes(8) + b"LZFu" + bytes(4) + data)[0]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (text == expected.decode(), peak < 15 * len(expected)) == (True, True)
 
 
 @pytest.fixture
