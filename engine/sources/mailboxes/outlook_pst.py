@@ -85,11 +85,10 @@ class _Store:
     def folder(self, route: Route) -> Any:
         """The latest is kept, since libpff reads the whole list of a folder's messages to find one."""
         if route != self._route:
+            # Letting go of the last one first keeps two such lists from being in memory at once.
             self._route, self._folder = (), self.root
-            self._route, self._folder = (
-                route,
-                reduce(lambda folder, index: folder.get_sub_folder(index), route, self.root),
-            )
+            self._folder = reduce(lambda folder, index: folder.get_sub_folder(index), route, self.root)
+            self._route = route
         return self._folder
 
 
@@ -107,7 +106,7 @@ def _opened(file: File, stamp: str) -> Iterator[_Store]:
     store = _stores[key] = _stores.get(key) or _Store(file)
     store.users += 1
     try:
-        # This says what is wrong with the file if libpff fails.
+        # An OSError from libpff that passes through `open` becomes an error that names the file.
         with file.open():
             yield store
     finally:
