@@ -19,10 +19,14 @@ Links = tuple[Positions, Positions]
 
 
 def grouped(count: int, links: Iterable[Links]) -> Positions:
-    """A number for each item, shared by all that a chain of links joins."""
+    """A number for each item, shared by all that a chain of links joins.
+
+    SciPy's `connected_components` gives the same groups, but its import would hold up the first figures by 0.25 s.
+    """
     one, other = np.concatenate([np.empty((2, 0), np.intp), *map(np.array, links)], axis=1)
     groups = np.arange(count)
     while (apart := groups[one] != groups[other]).any():
+        # Of two linked groups the higher joins the lower; then each item follows the joins to their end.
         one, other = groups[one[apart]], groups[other[apart]]
         np.minimum.at(groups, np.maximum(one, other), np.minimum(one, other))
         while (groups != (above := groups[groups])).any():

@@ -1,7 +1,8 @@
 """Runs a trial and works out its figures."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from engine.evaluation import metrics
 from engine.evaluation.folds import Split, some, splits, too_few
 from engine.evaluation.metrics import Floats
 from engine.evaluation.report import CurvePoint, Evaluation, Figures, Histogram, Reliability, Report
+from engine.evaluation.side_by_side import side_by_side
 from engine.evaluation.trial import Positions, Prediction, Run, Trial
 from engine.progress import Progress
 from engine.wording import counted, quoted
@@ -40,20 +42,8 @@ def evaluate(trial: Trial, progress: Progress) -> Evaluation:
 
     most = round(np.mean([len(taught) for taught, _ in folds]))
     sizes = [] if trial.is_provisional else _curve_sizes(trial, most)
-    predictions: list[Prediction] = []
-    # Two folds at once would take twice the memory, and teaching one already uses both cores for much of the time.
-    with ThreadPoolExecutor(1) as pool:
-        turns = [
-            pool.submit(_turn, trial, folds[turn % len(folds)], sizes, turn)
-            for turn in range(trial.folds * bool(sizes))
-        ]
-        try:
-            for fold in folds:
-                predictions.append(trial.predict(*fold, trial.alpha))
-                progress.reach(_DOING, 0.1 + 0.8 * len(predictions) / len(folds))
-            outcomes = list(zip(*(turn.result() for turn in turns), strict=True))
-        finally:
-            pool.shutdown(cancel_futures=True)
+    predictions, turns = _run(trial, folds, sizes, progress)
+    outcomes = list(zip(*turns, strict=True))
     outcomes.append(tuple(_shares(trial, made.called, at) for made, (_, at) in zip(predictions, folds, strict=True)))
     tested = np.concatenate([test for _, test in folds])
     truth = trial.labels[tested]
@@ -78,6 +68,27 @@ def evaluate(trial: Trial, progress: Progress) -> Evaluation:
     }
     report = Report(trial.noun, trial.classes, calls, trial.labelled, findings, notes, figures)
     return Evaluation(report, cells, is_provisional=trial.is_provisional)
+
+
+def _run(
+    trial: Trial, folds: list[Split], sizes: list[int], progress: Progress
+) -> tuple[list[Prediction], list[list[_Shares]]]:
+    """Each fold's prediction, and each turn of the curve."""
+    if not sizes:
+        return _predict(trial, folds, progress), []
+    # The folds are one job: two at once would take twice the memory, and teaching one often uses both cores.
+    jobs: list[Callable[[], Any]] = [partial(_predict, trial, folds, progress)]
+    jobs += [partial(_turn, trial, folds[turn % len(folds)], sizes, turn) for turn in range(trial.folds)]
+    predictions, *turns = side_by_side(jobs)
+    return predictions, turns
+
+
+def _predict(trial: Trial, folds: list[Split], progress: Progress) -> list[Prediction]:
+    predictions = []
+    for fold in folds:
+        predictions.append(trial.predict(*fold, trial.alpha))
+        progress.reach(_DOING, 0.1 + 0.8 * len(predictions) / len(folds))
+    return predictions
 
 
 def _scores(calibrated: Floats, truth: Positions) -> Floats:

@@ -1,7 +1,8 @@
 """Tries other amounts of smoothing, and tells a real gain from noise."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.special import stdtrit
@@ -9,6 +10,7 @@ from scipy.special import stdtrit
 from engine.evaluation.folds import Split, some, splits, too_few
 from engine.evaluation.metrics import log_loss
 from engine.evaluation.report import Sweep, SweepPoint
+from engine.evaluation.side_by_side import side_by_side
 from engine.evaluation.trial import FOLDS, Run, Trial
 from engine.progress import Progress
 
@@ -29,20 +31,18 @@ def sweep(trial: Trial, progress: Progress) -> Sweep:
         return Sweep([], trial.alpha, None, problem)
     folds = splits(trial, groups, among, _REPEATS)
     alphas = sorted({*_ALPHAS, trial.alpha})
-    losses = np.zeros((len(alphas), len(folds)))
 
     def try_all(fold: Split) -> list[float]:
         taught, tested = fold
         outcomes = trial.outcomes([Run(taught, alpha) for alpha in alphas], tested)
         return [log_loss(outcome.calibrated, trial.labels[tested]) for outcome in outcomes]
 
-    with ThreadPoolExecutor(2) as pool:
-        try:
-            for fold, found in enumerate(pool.map(try_all, folds)):
-                losses[:, fold] = found
-                progress.reach("Trying other smoothing", (fold + 1) / len(folds))
-        finally:
-            pool.shutdown(cancel_futures=True)
+    def jobs() -> Iterator[Callable[[], list[float]]]:
+        for begun, fold in enumerate(folds):
+            progress.reach("Trying other smoothing", begun / len(folds))
+            yield partial(try_all, fold)
+
+    losses = np.transpose(side_by_side(jobs()))
 
     def beats(one: int, other: int) -> bool:
         # Folds share what they were taught, so their spread understates the noise (Nadeau and Bengio, 2003).

@@ -1,12 +1,16 @@
 import multiprocessing
+import pickle
 import random
+import subprocess
+import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit
+from scipy.special import expit, softmax
 from scipy.stats import binomtest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import log_loss, roc_auc_score
@@ -27,7 +31,7 @@ from engine.progress import Progress
 from engine.tables.file import read_table_file
 from engine.tables.trial import table_trial
 from engine.verdict import OK, SPAM
-from tests.mail import label, made_up, message, open_source, write_mbox
+from tests.mail import ROOT, label, made_up, message, open_source, write_mbox
 from tests.tables import PAYMENT_COLUMNS, loans_file, open_table, payments, write_csv
 
 
@@ -143,7 +147,7 @@ def test_chains_of_links_make_groups_as_in_scipy():
     assert np.unique(grouped(2000, [tuple(links)]), return_inverse=True)[1].tolist() == theirs.tolist()
 
 
-def test_the_measures_and_the_folds_are_those_of_scikit_learn():
+def test_the_measures_are_those_of_scikit_learn():
     chance = np.random.default_rng(0)
     truth = (chance.random(503) < 0.3).astype(int)
     scores = (chance.normal(size=503) * 2 + 3 * truth - 1).round(1)
@@ -153,9 +157,44 @@ def test_the_measures_and_the_folds_are_those_of_scikit_learn():
     bins = [(one.happened, one.said) for one in metrics.reliability_bins(said, truth == 1)]
     assert np.transpose(bins) == pytest.approx(np.array(calibration_curve(truth, said, n_bins=10)))
     assert metrics.wilson_bound(3, 40) == pytest.approx(binomtest(3, 40).proportion_ci(method="wilson").high)
-    ours = splits(SimpleNamespace(labels=truth, untested=[], folds=5), np.arange(503), np.arange(503), repeats=2)
-    theirs = RepeatedStratifiedKFold(n_repeats=2, random_state=0).split(truth, truth)
+
+
+def test_log_loss_among_many_classes_and_far_too_sure_is_that_of_scikit_learn():
+    chance = np.random.default_rng(0)
+    logs, truth = chance.normal(size=(200, 4)) * 400, chance.integers(0, 3, 200)
+    assert metrics.log_loss(logs, truth) == pytest.approx(log_loss(truth, softmax(logs, axis=1), labels=range(4)))
+
+
+@pytest.mark.filterwarnings("ignore:The least populated class")
+@pytest.mark.parametrize(("folds", "sizes"), [(5, [351, 152]), (3, [40, 7]), (5, [9, 0, 2, 33, 1])])
+def test_the_folds_are_those_of_scikit_learn(folds, sizes):
+    truth = np.random.default_rng(0).permutation(np.repeat(range(len(sizes)), sizes))
+    every = np.arange(len(truth))
+    ours = splits(SimpleNamespace(labels=truth, untested=[], folds=folds), every, every, repeats=2)
+    theirs = RepeatedStratifiedKFold(n_splits=folds, n_repeats=2, random_state=0).split(truth, truth)
     assert [tested.tolist() for _, tested in ours] == [tested.tolist() for _, tested in theirs]
+
+
+def test_provisional_figures_wait_for_no_large_library(triage, tmp_path):
+    trial = replace(taught(triage, tmp_path, made_up(10, False), made_up(10, True)), is_provisional=True)
+    script = """
+import pickle, sys
+from engine.evaluation.measure import evaluate
+from engine.progress import Progress
+tested = evaluate(pickle.load(sys.stdin.buffer), Progress()).report.figures.tested
+print(tested, *{"joblib", "scipy", "sklearn"} & set(sys.modules))
+"""
+    done = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(trial), capture_output=True, cwd=ROOT)
+    assert done.stdout.split() == [b"20"], done.stderr
+
+
+@pytest.mark.parametrize("work", [evaluate, sweep])
+def test_models_that_run_side_by_side_can_be_cancelled_midway(triage, tmp_path, work):
+    trial, shares = taught(triage, tmp_path, made_up(10, False), made_up(10, True)), []
+    progress = Progress(lambda _, share: (shares.append(share), share > 0.3 and progress.cancel()))
+    with pytest.raises(Cancelled):
+        work(trial, progress)
+    assert 0.3 < max(shares) < 0.5
 
 
 def test_cancelling_ends_the_other_process(triage, tmp_path):
