@@ -106,7 +106,7 @@ class ModelPage(Page):
             self.advanced.show_tuning(*self.tuning())
             self.advanced.show_sweep(None)
             self._again.hide()
-            self.heading.say(self._title, "Testing again; these are the last results" if self.evaluation else "")
+            self._say_of_last_results("Testing again")
             if not self.evaluation:
                 self.headline.setText("Testing the model on your labels…")
             # Earlier results that are final say more than new ones that are not.
@@ -137,9 +137,13 @@ class ModelPage(Page):
     def _stop(self) -> None:
         self._tested = None
         self._again.show()
-        self.heading.say(self._title, "Stopped; these are the last results" if self.evaluation else "")
+        self._say_of_last_results("Stopped")
         if not self.evaluation:
             self.headline.setText("The test was stopped.")
+
+    def _say_of_last_results(self, state: str) -> None:
+        which = "only provisional" if self.evaluation and self.evaluation.is_provisional else "the last"
+        self.heading.say(self._title, f"{state}; these are {which} results" if self.evaluation else "")
 
     def _fail(self, error: Exception) -> None:
         self._stop()
@@ -177,7 +181,8 @@ class ModelPage(Page):
 
     def _open_cell(self, row: int, column: int) -> None:
         assert self.evaluation is not None
-        self.open_items(f"{self.matrix.title(row, column)} in the test", self.evaluation.cells[row, column])
+        test = "provisional test" if self.evaluation.is_provisional else "test"
+        self.open_items(f"{self.matrix.title(row, column)} in the {test}", self.evaluation.cells[row, column])
 
     def _arrange(self, more_cards: Sequence[QWidget]) -> None:
         grid = QGridLayout()

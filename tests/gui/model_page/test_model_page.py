@@ -3,6 +3,7 @@ from PySide6.QtWidgets import QTableView
 
 from engine import evaluator
 from engine.bayes.settings import Settings
+from engine.errors import Cancelled
 from engine.evaluation import sample
 from engine.verdict import OK, SPAM
 from gui.mail.rows import Column
@@ -108,6 +109,19 @@ def test_provisional_figures_say_so_until_the_final_ones_replace_them(taught, mo
         settle(taught)
     said = [(tested, text.lower().count("provisional")) for tested, text in seen]
     assert said == [(30, 2), (41, 0), (41, 0)]
+
+
+def test_provisional_figures_that_are_left_by_cancel_still_say_so(taught, monkeypatch):
+    def cancel(_):
+        raise Cancelled
+
+    monkeypatch.setattr(evaluator, "_WORTH_A_GLIMPSE", 40)
+    monkeypatch.setattr(sample.Sample, "clues", cancel)
+    page, titles = open_page(taught), []
+    assert page.heading.note.text() == "Stopped; these are only provisional results"
+    page.open_items = lambda title, _: titles.append(title)
+    page.matrix.activated.emit(OK, OK)
+    assert titles[0].endswith("in the provisional test")
 
 
 def test_a_cancelled_test_can_be_run_again(taught):
