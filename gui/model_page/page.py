@@ -109,8 +109,8 @@ class ModelPage(Page):
             self._say_of_last_results("Testing again")
             if not self.evaluation:
                 self.headline.setText("Testing the model on your labels…")
-            # Earlier results that are final say more than new ones that are not.
-            has_final = self.evaluation and not self.evaluation.is_provisional
+            # Earlier figures that are final say more than new ones that are not.
+            has_final = self.evaluation and self.evaluation.report.figures and not self.evaluation.is_provisional
             glimpsed = None if has_final else partial(self._glimpsed.emit, stamp)
             self._lane.run(
                 partial(self.session.triage.evaluator.evaluate, table=table, glimpsed=glimpsed),
@@ -173,6 +173,7 @@ class ModelPage(Page):
         matrix.describe(about, sentences.confusion_lines(report, figures))
         histogram.describe(sentences.histogram_finding(report, figures), sentences.histogram_lines(report, figures))
         if is_provisional:
+            self._curve.clear()
             curve.describe("This comes with the full test.", [])
         else:
             self._curve.show_figures(figures)

@@ -61,6 +61,10 @@ class Plot(QWidget):
         self._axes = across, up
         self.update()
 
+    def clear(self) -> None:
+        self._axes = None
+        self.update()
+
     def series(self) -> Sequence[Series]:
         raise NotImplementedError
 

@@ -111,6 +111,26 @@ def test_provisional_figures_say_so_until_the_final_ones_replace_them(taught, mo
     assert said == [(30, 2), (41, 0), (41, 0)]
 
 
+def test_provisional_figures_follow_too_few_labels_and_have_no_earlier_curve(taught, monkeypatch):
+    monkeypatch.setattr(evaluator, "_WORTH_A_GLIMPSE", 40)
+    page, seen = open_page(taught), []
+    label(taught.session.triage, range(21, 41), OK)
+    settle(taught)
+    assert "too few labels" in page.headline.text()
+    show, curve = page.show_evaluation, page.cards[2].picture.plot
+
+    def note(evaluation):
+        show(evaluation)
+        picture = curve.grab().toImage()
+        row = [picture.pixel(x, picture.height() // 2) for x in range(picture.width())]
+        seen.append((evaluation.is_provisional, len(set(row)) > 1))
+
+    page.show_evaluation = note
+    label(taught.session.triage, range(21, 41), SPAM)
+    settle(taught)
+    assert seen == [(True, False), (False, True)]
+
+
 def test_provisional_figures_that_are_left_by_cancel_still_say_so(taught, monkeypatch):
     def cancel(_):
         raise Cancelled
