@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -70,19 +70,20 @@ class Reader:
                 yield from filter(None, blocks)
                 return
         names = []
-        for part in self._written(source.parts(), progress):
-            path = self._path(part)
-            block = in_memory.get(path) or self._load(path)
-            if block is None:
-                _write(path, part.read)
-                block = self._load(path)
-            names.append(path.name)
-            if not before.blocks:
-                # What a first reading has got so far is there after a kill, also without a connection.
-                self._save(_Manifest(None, names))
-            if block:
-                yield block
-            progress.reach("Reading", part.reach)
+        with _closed_after(source.parts()) as parts, _closed_after(self._written(parts, progress)) as written:
+            for part in written:
+                path = self._path(part)
+                block = in_memory.get(path) or self._load(path)
+                if block is None:
+                    _write(path, part.read)
+                    block = self._load(path)
+                names.append(path.name)
+                if not before.blocks:
+                    # What a first reading has got so far is there after a kill, also without a connection.
+                    self._save(_Manifest(None, names))
+                if block:
+                    yield block
+                progress.reach("Reading", part.reach)
         self._save(_Manifest(signature, names))
         # Blocks of the reading before stay, because a window may still show them.
         self._prune(keep={*names, *before.blocks})
@@ -146,6 +147,11 @@ class Reader:
                 is_abandoned = file.suffix == ".part" and time.time() - file.stat().st_mtime > _ABANDONED_SECONDS
                 if is_abandoned or (file.suffix in _BLOCK_FILES and file.stem not in keep):
                     file.unlink()
+
+
+def _closed_after(parts: Iterator[Part]) -> AbstractContextManager[Iterator[Part]]:
+    """An error keeps the frames that it passed through alive, and with them a paused generator's file or workers."""
+    return closing(parts) if isinstance(parts, Generator) else nullcontext(parts)
 
 
 def _write(path: Path, read: Callable[[], list[Entry]]) -> None:

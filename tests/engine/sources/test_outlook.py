@@ -1,4 +1,5 @@
 import io
+import os
 import struct
 import sys
 import tracemalloc
@@ -8,6 +9,7 @@ import pytest
 
 from engine.errors import SpamLensError
 from engine.item import Item
+from engine.progress import Progress
 from engine.sources import limits
 from engine.sources.formats import open_source
 from engine.sources.mailboxes import outlook_pst
@@ -180,6 +182,17 @@ def test_a_large_pst_is_opened_once_for_all_its_parts_and_closed_after_them(tmp_
     assert filed(tmp_path / "mail.pst") == expected
     assert len(opened) == 1
     next(open_source(tmp_path / "mail.pst", Options()).parts()).read()
+    assert not outlook_pst._stores
+
+
+def test_a_pst_is_closed_as_soon_as_its_reading_fails(triage, tmp_path):
+    pytest.importorskip("pypff")
+    with (path := tmp_path / "mail.pst").open("wb") as file:
+        write_pst(file, {"Inbox": [properties_of(message(f"Note {number}"), False) for number in range(150)]})
+    with pytest.raises(SpamLensError, match="has changed") as failure:
+        triage.sources.open(path, Progress(lambda _, share: share and os.utime(path, (1, 1))))
+    # The error, which a window may keep, refers to the frames that were reading.
+    assert failure.tb
     assert not outlook_pst._stores
 
 
