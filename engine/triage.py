@@ -24,9 +24,9 @@ from engine.change import Change
 from engine.errors import DamagedProfile, SpamLensError
 from engine.features import extract
 from engine.item import Item, Likeness
-from engine.memory import return_freed_memory, reuse_freed_memory
+from engine.memory import reuse_freed_memory
 from engine.progress import Progress
-from engine.queries import search, views
+from engine.queries import preparing, search, taught, views
 from engine.queries.bodies import Bodies
 from engine.queries.views import Query
 from engine.scoring.faces import judged_faces
@@ -44,7 +44,6 @@ from engine.teaching import folders, labelling, origins
 from engine.teaching.choices import LearningRequest
 from engine.teaching.correspondents import correspondents
 from engine.teaching.learner import Learner
-from engine.teaching.lessons import among, distinct, pick
 from engine.teaching.steering import Steering
 from engine.verdict import NO_LABEL, Verdict
 from engine.wording import counted
@@ -231,25 +230,7 @@ class Triage:
 
     def prepare(self, progress: Progress) -> None:
         """In a pause: find misfiled mail, and do ahead what makes the first rescore, sort, group and search slow."""
-        with self._scorer.caught_up():
-            self._scorer.find_misfiled()
-        catalog = self.snapshot.catalog
-        is_new = False
-        for block in catalog.blocks:
-            progress.check()
-            with self._scorer.caught_up() as learner:
-                is_new |= learner.taught_items.open(block)
-            for texts in (block.subjects, block.senders, block.sender_names):
-                texts.prepare()
-        for column in (views.Sort.DATE, views.Sort.SUBJECT, views.Sort.SENDER):
-            progress.check()
-            catalog.order(column)
-        for kind in Likeness:
-            progress.check()
-            catalog.grouping(kind)
-        self._bodies.prepare(catalog, progress)
-        if is_new:
-            return_freed_memory()
+        preparing.prepare(self._scorer, self._bodies, progress)
 
     # Looking
 
@@ -323,19 +304,12 @@ class Triage:
             return learner.model.explain_categories(items)
 
     def taught_by(self, term: str, most: int, progress: Progress) -> list[tuple[Item, int]]:
-        """Labelled items that hold a bar's term, latest first, with their labels. Their sources need not be open."""
         with self._scorer.caught_up(progress) as learner:
-            lessons = pick(learner.lessons, ~learner.lessons["set_aside"])
-            holds = np.zeros(len(lessons), bool)
-            for at, rows in learner.taught_items.pieces(lessons, progress):
-                holds[at] = learner.model.holding(rows, term)
-            return self.labelled_items(lessons["id"][holds][-most:])[::-1]
+            return taught.holding(learner, term, most, progress)
 
     def labelled_items(self, ids: NDArray[np.int64]) -> list[tuple[Item, int]]:
-        """The kept text and the label of those items that still have one, oldest first."""
         with self._scorer.caught_up() as learner:
-            lessons = pick(learner.lessons, among(learner.ids, distinct(ids)))
-            return list(zip(learner.taught_items.items(lessons), lessons["label"].tolist(), strict=True))
+            return taught.with_ids(learner, ids)
 
     def people_to_protect(self, progress: Progress) -> list[str]:
         """Those whom the user has written to. Any who have a rule are left out: one may be a spammer."""

@@ -1,6 +1,6 @@
 """Times whole commands: beside bogofilter, then every format and verb, small and large. Then measures their memory.
 
-    python -m tests.benchmarks.commands MAIL.mbox LABELS [--only peer|formats|verbs|memory] [--work DIR]
+    python -m tests.benchmarks.commands MAIL.mbox LABELS [--only peer|formats|verbs|memory] [--count N] [--work DIR]
 
 LABELS has `spam` or `ok` on one line for each message. `growing_mail.py` makes enough mail from MAIL.mbox.
 The comparison needs bogofilter on the PATH, and takes the median of three rounds.
@@ -40,7 +40,8 @@ MOST_TAUGHT, CATEGORIES, FEW_SCORED = 300_000, 50, 100
 
 
 class Bench:
-    def __init__(self, mbox, labels, work):
+    def __init__(self, mbox, labels, work, peer_messages):
+        self.peer_messages = peer_messages
         self.raws = growing_mail.read_mbox(mbox)
         self.labels = labels.read_text().split()
         self.work = work
@@ -95,7 +96,7 @@ class Bench:
 
 
 def peer(bench):
-    mail = list(bench.mail(PEER_MESSAGES))
+    mail = list(bench.mail(bench.peer_messages))
     everything, some = bench.by_label("all", mail), bench.by_label("some", mail[:PEER_TAUGHT])
     unseen = bench.mbox("unseen", (raw for raw, _ in mail[PEER_TAUGHT:]))
 
@@ -104,14 +105,19 @@ def peer(bench):
         their_seconds = bench.bogofilter(theirs, "-s", files["spam"]) + bench.bogofilter(theirs, "-n", files["ok"])
         return their_seconds, bench.spamlens(ours, "learn", "--spam", files["spam"], "--ok", files["ok"])
 
-    rounds = {f"Learn {len(mail):,}": [], f"Score {len(mail) - PEER_TAUGHT:,} unseen": [], "Score them again": []}
+    rounds = {
+        f"Learn {len(mail):,}": [],
+        f"Score {len(mail) - PEER_TAUGHT:,} unseen": [],
+        "Score them again": [],
+        "Then explain them": [],
+    }
     for _ in range(3):
-        learning, scoring, again = rounds.values()
+        learning, scoring, again, explaining = rounds.values()
         learning.append(learn(everything))
         learn(some)
         theirs = bench.bogofilter(bench.work / "bogofilter", "-TT", unseen)
-        for figures in (scoring, again):
-            figures.append((theirs, bench.spamlens(bench.work / "profile", "score", "--json", unseen)))
+        for figures, options in ((scoring, []), (again, []), (explaining, ["--explain"])):
+            figures.append((theirs, bench.spamlens(bench.work / "profile", "score", "--json", *options, unseen)))
     print("| Seconds | bogofilter | SpamLens | Times as fast |\n|---|---|---|---|")
     for name, pairs in rounds.items():
         theirs, ours = map(median, zip(*pairs, strict=True))
@@ -248,12 +254,13 @@ def main():
     parser.add_argument("mbox", type=Path)
     parser.add_argument("labels", type=Path)
     parser.add_argument("--only", choices=parts)
+    parser.add_argument("--count", type=int, default=PEER_MESSAGES, help="how many messages to compare on")
     parser.add_argument("--work", type=Path, help="keeps the files that are built, for the window's benchmark")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         work = (arguments.work or Path(temporary)).absolute()
         work.mkdir(parents=True, exist_ok=True)
-        bench = Bench(arguments.mbox, arguments.labels, work)
+        bench = Bench(arguments.mbox, arguments.labels, work, arguments.count)
         # The first start writes the bytecode.
         bench.spamlens(bench.fresh("profile"), "score", bench.mbox("first", bench.raws[:50]))
         for name, part in parts.items():
