@@ -55,7 +55,7 @@ class MessageReader(QWidget):
         """The row that is being loaded, while the one before it still shows."""
         self._tab = ReaderTab.TEXT
         self.tabs = Segments("Part of the message", {tab: tab.value for tab in ReaderTab}, self._turn_to)
-        self.history = shrinkable(label(style="caption"))
+        self.history = shrinkable(label(style="caption", wrap=True))
         self.history.setAlignment(RIGHT)
         self.text, self.listing = MessageText(), Paragraphs("Links or headers")
         self._stack, self._bar = QStackedWidget(), QWidget()

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from engine.errors import SpamLensError
 from engine.item import Likeness
@@ -125,3 +126,15 @@ def test_an_endless_line_is_broken_up_and_loses_no_word(start, tmp_path):
     text = start(write_mbox(tmp_path / "mail.mbox", [letter(" ".join(words))])).mail.reader.text
     wait_until(lambda: text.toPlainText().split()[-len(words) :] == words)
     assert max(map(len, text.toPlainText().split("\n"))) < 25_000
+
+
+def test_the_senders_history_is_whole_in_a_narrow_window(start, tmp_path):
+    window = start(write_mbox(tmp_path / "mail.mbox", [letter()]))
+    window.resize(900, 600)
+    history = window.mail.reader.history
+    history.setText("1,204 earlier messages from this sender  ·  You have written to them")
+    settle(window)
+    QApplication.processEvents()
+    flags = Qt.TextFlag.TextWordWrap if history.wordWrap() else 0
+    needed = history.fontMetrics().boundingRect(history.rect(), flags, history.text())
+    assert history.rect().contains(needed)
