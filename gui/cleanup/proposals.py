@@ -12,7 +12,7 @@ from engine.cleanup.plan import Doubt, Plan
 from engine.verdict import SPAM, Decider
 from engine.wording import inert, percent
 from gui.look.theme import colours
-from gui.widgets.badges import draw_badge, draw_text, icon_place
+from gui.widgets.badges import badge_width, draw_badge, draw_text, icon_place
 from gui.widgets.table import Positions, Table
 
 
@@ -45,13 +45,14 @@ class Proposals(Table):
         self.setAccessibleDescription("Space ticks or unticks the selected messages.")
         self.horizontalHeader().setMinimumSectionSize(30)
         self.size_columns(_WIDTHS, stretching=_ProposalColumn.SUBJECT)
+        self.widen(_ProposalColumn.VERDICT, max(map(badge_width, map(_spam_by, ("99%", *_DECIDERS.values())))))
 
     def text(self, position: int, column: int) -> str:
         assert self.plan is not None
         plan, snapshot, number = self.plan, self.plan.snapshot, int(self.plan.rows[position])
         row, verdict = snapshot.catalog.row(number), plan.target(position)
         if plan.labels[position] == SPAM:
-            verdict = f"Spam · {_DECIDERS.get(snapshot.decided_by[number]) or percent(snapshot.log_odds[number])}"
+            verdict = _spam_by(_DECIDERS.get(snapshot.decided_by[number]) or percent(snapshot.log_odds[number]))
         folders = ", ".join(folder.name.rpartition("/")[2] for folder in row.folders)
         cells = ("", verdict, row.sender_name or row.sender, row.subject, folders, str(Doubt(plan.doubts[position])))
         return inert(cells[column])
@@ -112,3 +113,7 @@ class Proposals(Table):
         option.rect = icon_place(cell, 16)
         option.state = flags.State_Enabled | (flags.State_On if is_ticked else flags.State_Off)
         self.style().drawPrimitive(QStyle.PrimitiveElement.PE_IndicatorItemViewItemCheck, option, painter, self)
+
+
+def _spam_by(decider: str) -> str:
+    return f"Spam · {decider}"

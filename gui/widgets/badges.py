@@ -1,7 +1,7 @@
 """Small things that painted lists are made of."""
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from gui.look.icons import draw_icon
 from gui.look.theme import faded, font
@@ -10,6 +10,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 _LONGEST_LINE = 300
+_BADGE_FONT = (0.9, 600)
 
 
 def draw_text(painter: QPainter, rect: QRect, text: str, colour: QColor, align: Qt.AlignmentFlag = LEFT) -> None:
@@ -32,13 +33,16 @@ def icon_place(rect: QRect, size: int, inset: int = 0) -> QRect:
     return QRect(rect.left() + inset, rect.top() + (rect.height() - size) // 2, size, size)
 
 
+def badge_width(text: str, has_icon: bool = False) -> int:
+    return _inset(has_icon) + QFontMetrics(font(*_BADGE_FONT)).horizontalAdvance(text) + 10
+
+
 def draw_badge(painter: QPainter, rect: QRect, text: str, colour: QColor, icon: str = "") -> int:
     """A tinted pill at the left of a rectangle. Returns its width."""
     usual = painter.font()
-    painter.setFont(font(0.9, 600))
-    metrics = painter.fontMetrics()
-    height, inset = metrics.height() + 6, 23 if icon else 9
-    width = min(rect.width(), inset + metrics.horizontalAdvance(text) + 10)
+    painter.setFont(font(*_BADGE_FONT))
+    height, inset = painter.fontMetrics().height() + 6, _inset(bool(icon))
+    width = min(rect.width(), badge_width(text, bool(icon)))
     pill = QRect(rect.left(), rect.top() + (rect.height() - height) // 2, width, height)
     draw_rounded(painter, pill, faded(colour, 0.13), height / 2)
     if icon:
@@ -46,3 +50,7 @@ def draw_badge(painter: QPainter, rect: QRect, text: str, colour: QColor, icon: 
     draw_text(painter, pill.adjusted(inset, 0, -6, 0), text, colour)
     painter.setFont(usual)
     return width
+
+
+def _inset(has_icon: bool) -> int:
+    return 23 if has_icon else 9

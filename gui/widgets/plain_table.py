@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRect
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter
 
 from engine.verdict import OK, SPAM
 from engine.wording import inert
 from gui.look.theme import colours
 from gui.widgets.badges import draw_badge
 from gui.widgets.table import Table
+
+# Callers give widths for a font whose digits are this many pixels wide.
+_USUAL_DIGIT = 7.5
 
 
 class PlainTable(Table):
@@ -19,8 +22,9 @@ class PlainTable(Table):
         self._rows: Sequence[Sequence[str]] = ()
         self._labels: Sequence[int] = ()
         self.horizontalHeader().setStretchLastSection(True)
+        scale = max(QFontMetricsF(self.font()).horizontalAdvance("0") / _USUAL_DIGIT, 1)
         for column, (_, width) in enumerate(widths):
-            self.setColumnWidth(column, width)
+            self.setColumnWidth(column, round(width * scale))
 
     def show_rows(self, rows: Sequence[Sequence[str]], labels: Sequence[int] = ()) -> None:
         """With a label for each row, its first cell is a pill in that label's colour."""

@@ -35,6 +35,7 @@ _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
 _PADDING = 10
+_MARGINS = _PADDING + 4
 # Qt merges ranges pair by pair.
 _MOST_RANGES = 200
 ROWS_AHEAD = 2
@@ -127,6 +128,10 @@ class Table(QTableView):
         for column, width in lines.items():
             self.setColumnWidth(column, round(width * self.fontMetrics().height()))
 
+    def widen(self, column: int, room: int) -> None:
+        """Give a column's cells at least this many pixels to paint in."""
+        self.setColumnWidth(column, max(self.columnWidth(column), room + _MARGINS))
+
     def current(self) -> int:
         return self.currentIndex().row()
 
@@ -196,7 +201,7 @@ class Table(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, header, whole = colours(), self.horizontalHeader(), self.viewport().rect()
         columns = [
-            (column, left + _PADDING, width - _PADDING - 4)
+            (column, left + _PADDING, width - _MARGINS)
             for column in range(header.count())
             if (width := header.sectionSize(column)) and -width < (left := header.sectionViewportPosition(column))
             if left < whole.width()

@@ -1,11 +1,15 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtTest import QTest
 
 from engine.errors import SpamLensError
 from engine.sources.folders import QUARANTINE_FOLDER
 from engine.triage import Triage
-from gui.cleanup.proposals import _ProposalColumn
+from gui.cleanup.history import _COLUMNS
+from gui.cleanup.proposals import Proposals, _ProposalColumn
+from gui.widgets.badges import badge_width
+from gui.widgets.plain_table import PlainTable
 from tests.gui.driving import choose, click, column, dialog_of, press, settle, text_of, wait_until
 from tests.imap.cleaning import GOOD, JUNK, apply, call_spam, moved, plan_for
 from tests.mail import message, write_mbox
@@ -125,3 +129,15 @@ def test_the_preview_says_what_it_leaves_alone(start, user, before):
     user.add("Unwanted", [message("Prize 9", "", "desk@deals.example")])
     text = text_of(preview(start(user.url())))
     assert ("3 of 3 ticked" in text, "Left alone: 1 message already in Junk." in text) == (True, True)
+
+
+def test_columns_have_room_for_their_text_in_a_wide_font(dressed, qapp):
+    usual, wide = qapp.font(), qapp.font()
+    wide.setLetterSpacing(wide.SpacingType.PercentageSpacing, 150)
+    qapp.setFont(wide)
+    try:
+        preview, history = Proposals(), PlainTable("Clean-ups", _COLUMNS)
+        assert preview.columnWidth(_ProposalColumn.VERDICT) - 14 >= badge_width("Spam · 99%")
+        assert history.columnWidth(0) - 14 >= QFontMetrics(wide).horizontalAdvance("2028-08-28 20:48")
+    finally:
+        qapp.setFont(usual)
