@@ -36,19 +36,30 @@ def ask(profile: Path | None, starter: bool, linger: int, raw: bytes) -> tuple[V
 def _ask_once(folder: Path, starter: bool, raw: bytes) -> bytes:
     """Nothing if the process that judges has crashed."""
     import multiprocessing
+    from multiprocessing.connection import wait
 
     near, far = multiprocessing.Pipe()
-    multiprocessing.Process(target=_answer_once, args=(far, folder, starter), daemon=True).start()
+    judge = multiprocessing.Process(target=_answer_once, args=(far, folder, starter), daemon=True)
+    judge.start()
     far.close()
-    with suppress(EOFError, ConnectionError), near:
-        near.send_bytes(raw)
-        if not near.poll(PATIENCE_SECONDS):
+
+    def receive() -> bytes:
+        if not wait([near, judge.sentinel], PATIENCE_SECONDS):
             raise TimeoutError
+        if not near.poll():
+            raise EOFError
         return near.recv_bytes()
+
+    with suppress(EOFError, ConnectionError), near:
+        # Until the judge has taken its end of the pipe, its death does not break the pipe, and a write would never end.
+        receive()
+        near.send_bytes(raw)
+        return receive()
     return b""
 
 
 def _answer_once(line: "Connection[bytes, bytes]", folder: Path, starter: bool) -> None:
+    line.send_bytes(b"ready")
     judge = Judge(folder, starter)
     answer = judge.answer(line.recv_bytes())
     judge.close()

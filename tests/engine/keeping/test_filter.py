@@ -104,6 +104,14 @@ def test_a_crash_while_judging_costs_no_mail(trained, tmp_path):
     assert (done.returncode, done.stdout, b"ended without a verdict" in done.stderr) == (0, SPAM, True)
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere the process that judges is forked, and has no start")
+def test_a_judge_that_cannot_start_costs_no_mail(trained, tmp_path):
+    (script := tmp_path / "crashing.py").write_text(CRASHING + "os._exit(139)", encoding="utf-8")
+    raw, command = SPAM + b"more than a pipe holds\n" * 10_000, [sys.executable, script, *words(trained)[2:]]
+    done = subprocess.run(command, input=raw, capture_output=True, timeout=40, check=False)
+    assert (done.returncode, done.stdout == raw, b"ended without a verdict" in done.stderr) == (0, True, True)
+
+
 def test_line_ends_and_control_bytes_pass_as_they_are(trained):
     raw = SPAM.replace(b"\n", b"\r\n") + b"bare\nend\r\x1aafter the old end of file\xff\x00" * 50_000
     header, _, rest = run(trained, raw).stdout.partition(b"\r\n")
