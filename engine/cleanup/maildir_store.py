@@ -21,7 +21,7 @@ from engine.sources.mailboxes.eml import parse_file, read_bounded
 from engine.sources.mailboxes.listing import MAILDIR_HOLDERS, folder_path
 from engine.sources.mailboxes.maildir import DELETED, is_maildir, marks_of, path_to_place, place_to_path, split_name
 from engine.store.files import flush_folder, replacing
-from engine.store.windows import allowed_name, cause_of, extended, is_in_use, open_shared, patiently, plain
+from engine.store.windows import allowed_name, cause_of, extended, is_in_use, patiently, plain, read_shared
 
 _HOLDERS = ("tmp", "new", "cur")
 _KEYWORDS = "dovecot-keywords"
@@ -80,7 +80,7 @@ class MaildirStore:
             for key in files if keys is None else keys:
                 self._progress.check()
                 if key in files and key not in found and DELETED not in (flags := split_name(files[key].name)[1]):
-                    with _explained(), suppress(FileNotFoundError), open(files[key], "rb", opener=open_shared) as file:
+                    with _explained(), suppress(FileNotFoundError), read_shared(files[key]) as file:
                         data = file.read()
                         unpacked = read_bounded(File(files[key])) if packing_of(data) else data
                         identity = str(parse_file(unpacked).item.former_id)
@@ -127,13 +127,17 @@ class MaildirStore:
                 rename = partial(path.rename, destination / path.parent.name / name)
                 try:
                     # A message that is open in another program holds up no others, and only the first is waited for.
-                    rename() if held else patiently(rename)
+                    if held:
+                        rename()
+                    else:
+                        patiently(rename)
                     self._renamed[move.key] = move.landing
                 except FileNotFoundError:
                     continue
                 except OSError as error:
-                    if not is_in_use(held := error):
+                    if not is_in_use(error):
                         raise
+                    held = error
             for holder in MAILDIR_HOLDERS:
                 flush_folder(destination / holder)
                 flush_folder(source / holder)

@@ -16,7 +16,7 @@ from xxhash import xxh3_128_hexdigest
 
 from engine.errors import SpamLensError
 from engine.sources import limits
-from engine.store.windows import cause_of, extended, is_in_use, open_shared, plain
+from engine.store.windows import cause_of, extended, is_in_use, plain, read_shared
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -70,7 +70,9 @@ class File:
                     import zipfile
 
                     damage += (zipfile.BadZipFile, KeyError, NotImplementedError)
-                    archive = self.archive or stack.enter_context(zipfile.ZipFile(self.path))
+                    archive = self.archive or stack.enter_context(
+                        zipfile.ZipFile(stack.enter_context(read_shared(self.path)))
+                    )
                     info = archive.getinfo(self.member)
                     if info.flag_bits & 1:
                         raise SpamLensError(f"{self.name} is protected by a password; unpack it first.")
@@ -79,14 +81,14 @@ class File:
                 elif self.packing == "gz":
                     import gzip
 
-                    yield stack.enter_context(gzip.open(self.path))
+                    yield stack.enter_context(gzip.open(stack.enter_context(read_shared(self.path))))
                 elif self.packing == "xz":
                     import lzma
 
                     damage += (lzma.LZMAError,)
-                    yield stack.enter_context(lzma.open(self.path))
+                    yield stack.enter_context(lzma.open(stack.enter_context(read_shared(self.path))))
                 else:
-                    yield stack.enter_context(open(self.path, "rb", opener=open_shared))
+                    yield stack.enter_context(read_shared(self.path))
             except damage as error:
                 raise unreadable(self.name, error) from error
 

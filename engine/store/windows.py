@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Callable
+from io import BufferedReader
 from pathlib import Path
 
 _EXTENDED, _EXTENDED_SHARE = "\\\\?\\", "\\\\?\\UNC\\"
@@ -96,6 +97,10 @@ else:
 
     def _refusal_to_write(path: Path) -> int:
         return 0
+
+
+def read_shared(path: Path) -> BufferedReader:
+    return open(path, "rb", opener=open_shared)
 
 
 def may_write(path: Path) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -34,7 +34,7 @@ from engine.sources.mailboxes.mbox_splitter import Splitter, first_separator
 from engine.sources.mailboxes.summary import SUFFIX, Summary, read_summary, summary_of_mbox
 from engine.sources.message import emlx
 from engine.sources.source import Entry, Folder, Part, Role
-from engine.store.windows import plain
+from engine.store.windows import plain, read_shared
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -206,13 +206,13 @@ class Archive(Collection):
 def open_archive(path: Path) -> Iterator["ZipFile"]:
     import zipfile
 
-    try:
-        archive = zipfile.ZipFile(path)
-    except (OSError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise unreadable(path.name, error) from error
-    # A single member that is too large is refused alone, when it is opened.
-    unpacked = sum(min(info.file_size, limits.MESSAGE_BYTES) for info in archive.infolist())
-    with archive:
+    with ExitStack() as stack:
+        try:
+            archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(read_shared(path))))
+        except (OSError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+            raise unreadable(path.name, error) from error
+        # A single member that is too large is refused alone, when it is opened.
+        unpacked = sum(min(info.file_size, limits.MESSAGE_BYTES) for info in archive.infolist())
         check_unpacked_size(path.name, unpacked, path.stat().st_size)
         yield archive
 

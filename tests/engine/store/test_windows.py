@@ -1,5 +1,7 @@
 """Files that another program has open, long paths, and names that Windows refuses."""
 
+import gzip
+import lzma
 import os
 import threading
 from contextlib import ExitStack
@@ -41,8 +43,9 @@ def test_the_refusal_of_a_locked_range_is_said_to_be_a_file_in_use():
     assert "permission denied" in str(unreadable("Outlook.pst", PermissionError(13, "Permission denied", "a.pst")))
 
 
-def test_a_mail_program_can_compact_a_file_that_is_being_read(mailbox):
-    content = mailbox.read_bytes()
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
+def test_a_mail_program_can_rename_a_file_that_is_being_read(mailbox, pack):
+    mailbox.write_bytes(pack(content := mailbox.read_bytes()))
     with file_at(mailbox).open() as stream:
         mailbox.rename(mailbox.with_suffix(".old"))
         assert stream.read() == content
