@@ -17,7 +17,7 @@ from engine.sources.folders import QUARANTINE_FOLDER, role_of
 from engine.sources.imap.address import OWN_FOLDERS, has_controls, parse_address, tidy_folder
 from engine.sources.mailboxes.maildir import is_maildir, place_to_path
 from engine.sources.source import Mark, Role, is_account
-from engine.store.windows import extended
+from engine.store.windows import allowed_name, extended
 from engine.verdict import OK, SPAM, Decider, Verdict
 from engine.wording import counted
 
@@ -206,4 +206,4 @@ def is_in_folder(catalog: Catalog, name: str) -> Mask:
 
 def _spelling(name: str) -> str:
     """Without the signs that stores change in a folder's name."""
-    return re.sub(r'[./:_<>"|?*]', "", name).casefold()
+    return re.sub(r"[./:_]", "", allowed_name(name)).casefold()

@@ -8,7 +8,7 @@ from engine.progress import Progress
 from engine.sources.folders import QUARANTINE_FOLDER
 from tests.imap.cleaning import GOOD, JUNK, apply, call_spam, moved, plan_for, start_command, stock
 from tests.mail import label, open_source
-from tests.systems import INFO, KILLED
+from tests.systems import INFO, IS_WINDOWS, KILLED
 
 QUARANTINE = f".{QUARANTINE_FOLDER}"
 
@@ -141,3 +141,12 @@ def test_a_category_of_any_name_is_filed(triage, tmp_path, category, dotted, bes
         apply(triage, plan_for(triage, root, categories=True))
         assert list(files(root)) == [f"{folder}/cur/1.host{INFO}S"]
         assert len(plan_for(triage, root, categories=True)) == 0
+
+
+@pytest.mark.skipif(IS_WINDOWS, reason="Windows allows no such sign in a folder's name")
+def test_a_category_is_not_taken_for_a_folder_that_lacks_its_question_mark(triage, tmp_path):
+    deliver(tmp_path / "Mail/INBOX", "cur/1.host:2,S", GOOD[0])
+    deliver(tmp_path / "Mail/Paid", "cur/2.host:2,S", GOOD[1])
+    open_source(triage, tmp_path / "Mail")
+    label(triage, [0, 1], "Paid?")
+    assert len(plan_for(triage, tmp_path / "Mail", categories=True)) == 2
