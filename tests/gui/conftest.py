@@ -1,8 +1,13 @@
 import os
+import sys
+from pathlib import Path
 
 import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+# On Windows, the offscreen platform does not find the system's fonts by itself.
+if sys.platform == "win32" and any((fonts := Path(os.environ["SYSTEMROOT"], "Fonts")).glob("*.ttf")):
+    os.environ.setdefault("QT_QPA_FONTDIR", str(fonts))
 
 from gui.look.style import dress
 from gui.work import session
@@ -12,8 +17,9 @@ from tests.gui.driving import launch, press, settle, shut
 
 
 def pytest_itemcollected(item):
-    # Any other warning from Qt fails the test; this one is the offscreen platform speaking of itself.
-    item.add_marker(pytest.mark.qt_log_ignore("^This plugin does not support", extend=True))
+    # Any other warning from Qt fails the test; these are the offscreen platform's, the second on macOS.
+    usual = ("^This plugin does not support", "^Populating font family aliases took")
+    item.add_marker(pytest.mark.qt_log_ignore(*usual, extend=True))
 
 
 @pytest.fixture(scope="session")
