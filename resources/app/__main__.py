@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 from pathlib import Path
 
 import PyInstaller.__main__
@@ -37,7 +38,7 @@ def _pack(name: Path, elsewhere: Path) -> tuple[Path, Path]:
         shutil.copy(folder / licences.TEXT, elsewhere)
         (elsewhere / "Applications").symlink_to("/Applications")
         options = ["-ov", "-format", "UDZO", "-volname", "SpamLens", "-srcfolder", str(elsewhere)]
-        subprocess.run(["hdiutil", "create", *options, download], check=True)
+        _insist(["hdiutil", "create", *options, str(download)])
         return download, elsewhere / "SpamLens.app" / "Contents" / "MacOS" / "spamlens"
     if sys.platform == "win32":
         download, program = Path(shutil.make_archive(str(name), "zip", _DIST, folder.name)), "spamlens.exe"
@@ -47,6 +48,15 @@ def _pack(name: Path, elsewhere: Path) -> tuple[Path, Path]:
             archive.add(folder, folder.name, filter=_ownerless)
     shutil.unpack_archive(download, elsewhere)
     return download, elsewhere / folder.name / program
+
+
+def _insist(command: list[str]) -> None:
+    """hdiutil often fails with "Resource busy" while macOS scans the new files (actions/runner-images, issue 7522)."""
+    for pause in (5, 10, 20, 40, 60):
+        if not subprocess.call(command):
+            return
+        time.sleep(pause)
+    subprocess.check_call(command)
 
 
 def _ownerless(member: tarfile.TarInfo) -> tarfile.TarInfo:
