@@ -34,8 +34,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: python -m pip install uv
-      # These runners have no Dovecot. With CI set, the IMAP tests would fail for that and not skip.
-      - run: env -u CI uv run --locked pytest -n 2
+      - run: uv run --locked pytest -n 2
 
   build:
     strategy:
