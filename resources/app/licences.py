@@ -24,11 +24,15 @@ _KEPT = FOLDER / "app" / "licence_texts"
 _LGPL = (_KEPT / "LGPL-3.txt", _KEPT / "GPL-3.txt")
 # What these packages leave out.
 _ADDED = {
-    "pyside6_essentials": (*_LGPL, _KEPT / "inside-qt.txt"),
+    "pyside6-essentials": (*_LGPL, _KEPT / "inside-qt.txt"),
     "shiboken6": _LGPL,
     "libsqlite": (_KEPT / "sqlite.txt",),
+    "confusable-homoglyphs": (_KEPT / "Unicode.txt",),
+    "python-calamine": (_KEPT / "Apache-2.0.txt",),
+    **{name: (_KEPT / f"inside-{name}.txt",) for name in ("selectolax", "xxhash", "zstandard")},
 }
-_LICENCE_NAME = re.compile(r"licen[cs]e|copying|notice|authors", re.IGNORECASE)
+_LICENCE_NAME = re.compile(r"licen[cs]e|copying|copyright|notice|authors", re.IGNORECASE)
+_CRATES = ".cyclonedx.json"
 _MICROSOFT_RUNTIME = re.compile(r"(msvcp|vcruntime|vcomp|concrt)140|ucrtbase|api-ms-win-", re.IGNORECASE)
 
 
@@ -40,7 +44,7 @@ class Component:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(file.read_text(encoding="utf-8", errors="replace").strip("\n") for file in self.licences)
+        return "\n\n".join(map(_terms, self.licences))
 
 
 def parts_of(files: Iterable[Path]) -> list[Component]:
@@ -73,6 +77,18 @@ def write_text(parts: list[Component], file: Path) -> None:
         raise SystemExit("The app cannot be built, since docs/model.md has no section on the starter model.")
     texts = (f"{'=' * 79}\n{part.name} {part.version}\n{'=' * 79}\n\n{part.text}\n" for part in parts)
     file.write_text("\n".join((_page(INDEX), credits[0], *texts)), encoding="utf-8")
+
+
+def _terms(file: Path) -> str:
+    """A wheel written in Rust lists the libraries compiled into it, and does not carry their licences."""
+    if not file.name.endswith(_CRATES):
+        return file.read_text(encoding="utf-8", errors="replace").strip("\n")
+    lines = ["It holds these libraries, whose source and notices are at https://crates.io:", ""]
+    for crate in json.loads(file.read_bytes())["components"]:
+        if crate.get("scope") != "excluded":
+            terms = " AND ".join(one.get("expression", "") for one in crate.get("licenses", ()))
+            lines.append("; ".join(filter(None, (f"{crate['name']} {crate['version']}", terms, crate.get("author")))))
+    return "\n".join(lines)
 
 
 def _page(name: str) -> str:
@@ -111,12 +127,13 @@ def _installed() -> dict[Path, Component]:
 
 
 def _package(name: str, version: str, texts: list[Path]) -> Component:
-    return Component(name, version, _existing([*_ADDED.get(name.lower(), ()), *texts]))
+    return Component(name, version, _existing([*_ADDED.get(name.lower().replace("_", "-"), ()), *texts]))
 
 
 def _is_licence(file: Path) -> bool:
     is_named = _LICENCE_NAME.match(file.name) and file.suffix not in (".py", ".pyc", ".pyi")
-    return bool(is_named) or (file.parts[0].endswith(".dist-info") and file.parts[1] == "licenses")
+    is_declared = file.parts[0].endswith(".dist-info") and (file.parts[1] == "licenses" or file.name.endswith(_CRATES))
+    return bool(is_named) or is_declared
 
 
 @cache

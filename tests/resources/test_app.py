@@ -1,7 +1,10 @@
 """The parts of the app's build that need no PyInstaller. The build checks the app itself."""
 
 import re
+import shutil
+import sys
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy
@@ -24,6 +27,22 @@ def test_each_part_of_the_app_has_its_own_licence(parts):
     assert "NumPy Developers" in texts["numpy"]
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in texts["PySide6_Essentials"]
     assert "PYTHON SOFTWARE FOUNDATION LICENSE" in texts["Python"]
+
+
+@pytest.mark.parametrize(
+    ("module", "notice"),
+    [
+        ("selectolax", "Alexander Borisov"),
+        ("xxhash", "Yann Collet"),
+        ("zstandard", "Meta Platforms"),
+        ("confusable_homoglyphs", "Unicode, Inc."),
+        ("sklearn", "The LIBLINEAR Project"),
+        ("python_calamine", "quick-xml"),
+    ],
+)
+def test_what_is_inside_a_wheel_has_its_notice_too(module, notice):
+    [part] = licences.parts_of([Path(find_spec(module).origin)])
+    assert notice in part.text
 
 
 def test_the_manual_leads_to_each_licence_and_one_file_has_them_with_the_credits(parts, tmp_path):
@@ -53,7 +72,9 @@ def test_a_wheel_without_a_licence_stops_the_build(tmp_path, monkeypatch):
         licences.parts_of([tmp_path / "bare.py"])
 
 
-@pytest.mark.skipif(not Path("/usr/share/doc/libc6/copyright").exists(), reason="it needs Debian's notices")
+@pytest.mark.skipif(
+    not (shutil.which("dpkg-query") and sys.platform == "linux"), reason="it needs Debian's list of packages"
+)
 def test_a_system_library_comes_with_the_common_licence_that_its_notice_names():
     [part] = licences.parts_of(list(Path("/usr/lib").glob("*/libc.so.6"))[:1])
     assert (part.name, "GNU LESSER GENERAL PUBLIC LICENSE" in part.text) == ("libc6", True)
