@@ -24,7 +24,8 @@ class PlainTable(Table):
         self.horizontalHeader().setStretchLastSection(True)
         scale = max(QFontMetricsF(self.font()).horizontalAdvance("0") / _USUAL_DIGIT, 1)
         for column, (_, width) in enumerate(widths):
-            self.setColumnWidth(column, round(width * scale))
+            # The last takes what is left, and a wider one would only bring a scroll bar.
+            self.setColumnWidth(column, round(width * scale if column < len(widths) - 1 else width / scale))
 
     def show_rows(self, rows: Sequence[Sequence[str]], labels: Sequence[int] = ()) -> None:
         """With a label for each row, its first cell is a pill in that label's colour."""
