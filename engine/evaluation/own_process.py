@@ -43,19 +43,28 @@ def own_process() -> Iterator[Runner]:
     process.start()
     theirs.close()
 
+    def receive(progress: Progress) -> Any:
+        while True:
+            progress.check()
+            was_alive = process.is_alive()
+            if ours.poll(_POLL_SECONDS):
+                return ours.recv()
+            if not was_alive:
+                raise EOFError
+
     def run(work: Callable[[_Trial, Progress], _Result], trial: _Trial, progress: Progress) -> _Result:
         try:
+            # It says when it is ready. On Windows, a write to one that died while starting would never end.
+            receive(progress)
             ours.send((work, trial))
             while True:
-                progress.check()
-                if ours.poll(_POLL_SECONDS):
-                    match ours.recv():
-                        case (doing, share):
-                            progress.reach(doing, share)
-                        case Exception() as error:
-                            raise error
-                        case result:
-                            return cast(_Result, result)
+                match receive(progress):
+                    case (doing, share):
+                        progress.reach(doing, share)
+                    case Exception() as error:
+                        raise error
+                    case result:
+                        return cast(_Result, result)
         except (EOFError, ConnectionError) as error:
             raise SpamLensError("The test of the model stopped early, perhaps for lack of memory.") from error
 
@@ -74,6 +83,7 @@ def _serve(connection: "Connection[Any, Any]") -> None:
     # The connection breaks when the window has gone.
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         while True:
+            connection.send("ready")
             work, trial = connection.recv()
             try:
                 connection.send(work(trial, Progress(lambda doing, share: connection.send((doing, share)))))

@@ -17,7 +17,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 from engine.bayes.settings import Caution
-from engine.errors import Cancelled
+from engine.errors import Cancelled, SpamLensError
 from engine.evaluation import metrics, sample
 from engine.evaluation.duplicates import grouped, near_copies
 from engine.evaluation.folds import splits
@@ -240,3 +240,12 @@ def test_the_sweep_tells_a_real_gain_from_noise(triage, tmp_path):
     swept = sweep(trial, Progress())
     assert swept.better is None
     assert "noise" in swept.finding
+
+
+def test_a_process_that_dies_while_starting_gives_an_error_and_no_endless_wait():
+    before = set(multiprocessing.active_children())
+    with own_process() as run:
+        [process] = set(multiprocessing.active_children()) - before
+        process.kill()
+        with pytest.raises(SpamLensError, match="stopped early"):
+            run(print, bytes(10**7), Progress())
