@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QFont, QFontMetrics, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QPushButton, QVBoxLayout
 
 from gui.frame.page import Page
@@ -15,6 +15,10 @@ from gui.work.session import Session
 from resources import ICON
 
 
+def _title_font() -> QFont:
+    return font(1.05, 600)
+
+
 class _StartButton(QPushButton):
     def __init__(self, action: QAction, title: str, text: str) -> None:
         super().__init__()
@@ -23,7 +27,7 @@ class _StartButton(QPushButton):
         self.setAccessibleDescription(text)
         self.setAutoDefault(True)
         line = self.fontMetrics().height()
-        self.setFixedSize(14 * line, 5 * line + 66)
+        self.setFixedSize(max(14 * line, QFontMetrics(_title_font()).horizontalAdvance(title) + 36), 5 * line + 66)
         self._icon = action.property("icon_name")
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -32,7 +36,7 @@ class _StartButton(QPushButton):
         with QPainter(self) as painter:
             if self._icon:
                 draw_icon(painter, QRect(17, 18, 26, 26), self._icon, theme.accent)
-            painter.setFont(font(1.05, 600))
+            painter.setFont(_title_font())
             height = painter.fontMetrics().height()
             draw_text(painter, QRect(inner.x(), inner.y(), inner.width(), height), self.accessibleName(), theme.text)
             painter.setFont(font(0.95))
@@ -69,6 +73,9 @@ class Welcome(Page):
         """A card with the action's icon. It triggers the action or, given `choices`, opens a menu of them."""
         self._offers.append(made := _StartButton(action, title or action.iconText().rstrip("…"), text))
         self._row.addWidget(made)
+        widest = max(one.width() for one in self._offers)
+        for one in self._offers:
+            one.setFixedWidth(widest)
         if choices:
             menu = QMenu(made)
             menu.addActions(choices)
