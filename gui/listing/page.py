@@ -95,12 +95,12 @@ class ListPage(Page):
         self.listing.follow()
         self._show_headline()
 
-    def take_selection(self) -> RowNumbers:
-        """The rows that a labelling key is for. The selection moves on."""
-        rows = self.table.selected_rows()
+    def label_selection(self, submit: Callable[[RowNumbers], object]) -> None:
+        """The verb goes out before the selection moves on, so that it does not wait for the next row's evidence."""
+        if len(rows := self.table.selected_rows()):
+            submit(rows)
         self.table.advance()
         self.listing.hold_still()
-        return rows
 
     def can_label(self) -> bool:
         return self.table.selectionModel().hasSelection()

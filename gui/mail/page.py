@@ -92,7 +92,7 @@ class MailPage(ListPage):
             self.pages.row_menu_opening.emit(menu)
 
     def label(self, label: int) -> None:
-        self.session.label(self.catalog, self.take_selection(), label)
+        self.label_selection(lambda rows: self.session.label(self.catalog, rows, label))
 
     def example(self) -> tuple[Catalog, int] | None:
         row = self.table.current_row()

@@ -94,9 +94,10 @@ class TablePage(ListPage):
         super().show_explanation(explanation)
 
     def give(self, name: str) -> None:
-        seen = self.table.rows.state
-        if len(rows := self.take_selection()):
-            self.session.submit(lambda _: self.session.triage.tables.label(seen, rows, name), "Labelling")
+        seen, session = self.table.rows.state, self.session
+        self.label_selection(
+            lambda rows: session.submit(lambda _: session.triage.tables.label(seen, rows, name), "Labelling")
+        )
 
     def configure(self, setup: Setup) -> None:
         self.session.submit(lambda _: self.session.triage.tables.configure(self.state.id, setup))

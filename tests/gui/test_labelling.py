@@ -37,6 +37,21 @@ def test_each_key_labels_its_row_and_moves_on(mixed):
     assert mixed.mail.table.current() == 6
 
 
+def test_a_label_does_not_wait_for_evidence_that_it_would_outdate(mixed, monkeypatch):
+    settle(mixed)
+    mixed.mail._patience.setInterval(60_000)
+    run, asked_at = mixed.mail._explaining.run, []
+
+    def note(*given, **named):
+        asked_at.append(mixed.session.snapshot.label[0])
+        return run(*given, **named)
+
+    monkeypatch.setattr(mixed.mail._explaining, "run", note)
+    press(mixed, "S")
+    settle(mixed)
+    assert set(asked_at) == {SPAM}
+
+
 def test_labels_retrain_the_model_for_the_other_rows(taught):
     spam, good = taught.session.snapshot.log_odds[8:]
     assert spam > 0 > good
