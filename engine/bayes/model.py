@@ -256,22 +256,22 @@ class Model:
         return arrays | {"categories": labels, "plain_size": np.array([self._plain_size])}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], starter: bool, folder: Path | None = None) -> Self:
-        """It asks for each array once."""
+    def from_arrays(cls, arrays: dict[str, NDArray[Any]], starter: bool, folder: Path | None = None) -> Self:
+        """It empties `arrays` as it goes, so that the counts are never in memory twice."""
         model = cls(starter, folder)
-        columns = model._vocabulary.add(arrays["keys"], distinct=True)
+        columns = model._vocabulary.add(arrays.pop("keys"), distinct=True)
         for side, tally in model._tallies.items():
             return_freed_memory()
             tally.reserve(len(model._vocabulary))
-            tally.cells[columns], tally.sums = arrays[f"cells{side}"], arrays[f"sums{side}"].copy()
-        for label in arrays["categories"].tolist():
+            tally.cells[columns], tally.sums = arrays.pop(f"cells{side}"), arrays.pop(f"sums{side}")
+        for label in arrays.pop("categories").tolist():
             model._category_tallies[label] = category = SparseTally()
-            held = columns[arrays[f"places{label}"]]
+            held = columns[arrays.pop(f"places{label}")]
             # They are out of order only if the starter has changed.
             order = slice(None) if (held[1:] > held[:-1]).all() else np.argsort(held)
-            category.columns, category.cells = held[order], arrays[f"cells{label}"][order]
-            category.sums = arrays[f"sums{label}"].copy()
-        model._plain_size = int(arrays["plain_size"][0])
+            category.columns, category.cells = held[order], arrays.pop(f"cells{label}")[order]
+            category.sums = arrays.pop(f"sums{label}")
+        model._plain_size = int(arrays.pop("plain_size")[0])
         return model
 
     @property

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -21,7 +20,7 @@ from engine.catalog.inheritance import Inheritance
 from engine.errors import SpamLensError
 from engine.memory import return_freed_memory
 from engine.progress import Progress
-from engine.store.cache import Arrays, as_array, load_arrays, save_arrays
+from engine.store.cache import as_array, load_arrays, save_arrays
 from engine.store.history import BEGINNING, MAIL, History, Step
 from engine.store.profile import Profile
 from engine.teaching.choices import Choices
@@ -34,13 +33,6 @@ _WORTH_SAVING = 50
 _WORTH_TRIMMING = 5000
 # Raised when `Model.to_arrays` changes.
 _COUNTS_LAYOUT = 2
-
-
-class _Draining(Arrays):
-    """Lets go of each array as it is read, so that the counts are never in memory twice."""
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        return self.pop(name)
 
 
 class Learner:
@@ -144,7 +136,7 @@ class Learner:
         arrays = load_arrays(self._counts_file)
         step = msgspec.json.decode(arrays.pop("step").data, type=Step) if arrays else BEGINNING
         if arrays and self.history.holds(step):
-            self.model = Model.from_arrays(_Draining(arrays), self._starter, self._cache.parent)
+            self.model = Model.from_arrays(arrays, self._starter, self._cache.parent)
         else:
             self.model, step = Model(self._starter, self._cache.parent), BEGINNING
         return_freed_memory()

@@ -1,0 +1,34 @@
+import weakref
+
+from engine.progress import Progress
+from engine.teaching import learner
+from engine.triage import Triage
+from engine.verdict import OK, SPAM
+from tests.mail import label, open_source
+
+
+def teach(triage, mailbox):
+    open_source(triage, mailbox)
+    label(triage, range(28), OK)
+    label(triage, range(30, 58), SPAM)
+
+
+def test_the_saved_counts_are_let_go_before_the_lessons_are_read(profile, mailbox, monkeypatch):
+    with Triage(profile) as triage:
+        teach(triage, mailbox)
+    load, in_force, loaded, held = learner.load_arrays, learner.in_force, [], []
+
+    def watched_load(path):
+        arrays = load(path)
+        loaded.extend(weakref.ref(arrays[name]) for name in ("keys", f"cells{OK}", f"cells{SPAM}"))
+        return arrays
+
+    def watched_in_force(lessons):
+        held.extend(array() is not None for array in loaded)
+        return in_force(lessons)
+
+    monkeypatch.setattr(learner, "load_arrays", watched_load)
+    monkeypatch.setattr(learner, "in_force", watched_in_force)
+    with Triage(profile) as triage:
+        triage.rescore(Progress())
+    assert held == [False] * 3
