@@ -111,6 +111,8 @@ class Learner:
             return_freed_memory()
         shelf = self.taught_items.shelf
         pieces = [(StoredRows(some, shelf), pick(old, at)) for at, some in self.taught_items.pieces(old, progress)]
+        # Should the shelf fail to give rows back, the counts are neither used nor saved, but loaded anew.
+        self._is_sound = False
         for stored, lessons in pieces:
             self.model.remove(stored.whole(), lessons)
         try:
@@ -120,6 +122,7 @@ class Learner:
         finally:
             for stored, lessons in pieces:
                 self.model.add(stored.whole(), lessons)
+            self._is_sound = True
         return join(weighed[len(new) :], weighed[: len(new)])
 
     def save_counts(self) -> None:

@@ -1,5 +1,11 @@
 import weakref
 
+import numpy as np
+import pytest
+
+from engine.bayes.model import Model
+from engine.bayes.rows import StoredRows
+from engine.errors import SpamLensError
 from engine.progress import Progress
 from engine.teaching import learner
 from engine.triage import Triage
@@ -32,3 +38,18 @@ def test_the_saved_counts_are_let_go_before_the_lessons_are_read(profile, mailbo
     with Triage(profile) as triage:
         triage.rescore(Progress())
     assert held == [False] * 3
+
+
+def test_a_disk_error_while_weighing_leaves_the_scores_as_they_were(profile, mailbox, monkeypatch):
+    def fail(*_):
+        raise SpamLensError("Cannot read a temporary file.")
+
+    with Triage(profile) as triage:
+        teach(triage, mailbox)
+        before = settled(triage).log_odds
+        with monkeypatch.context() as patch, pytest.raises(SpamLensError, match="temporary"):
+            patch.setattr(Model, "weigh", lambda *_: patch.setattr(StoredRows, "whole", fail) or fail())
+            label(triage, range(10), SPAM)
+        label(triage, [59], SPAM)
+        triage.undo(Progress())
+        assert np.array_equal(settled(triage).log_odds, before)
