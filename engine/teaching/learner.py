@@ -31,8 +31,8 @@ from engine.teaching.taught_items import TaughtItems
 _WORTH_SAVING = 50
 # After a smaller step, the next one would only have to fetch the same memory again.
 _WORTH_TRIMMING = 5000
-# Raised when `Model.to_arrays` changes.
-_COUNTS_LAYOUT = 2
+# The number goes up when `Model.to_arrays` changes.
+_COUNTS_VERSION = f"2-{features.VERSION}"
 
 
 class Learner:
@@ -50,7 +50,7 @@ class Learner:
         self._starter = starter
         self._on_change = on_change
         self._cache = profile.folder / "cache"
-        self._counts_file = self._cache / f"counts-{scope}-{_COUNTS_LAYOUT}-{features.VERSION}"
+        self._counts_file = self._cache / f"counts-{scope}-{_COUNTS_VERSION}"
         self.history = History(profile, scope)
         self.head = BEGINNING
         self.lessons: Lessons = np.empty(0, LESSON)
@@ -130,9 +130,11 @@ class Learner:
         if not self._is_sound or self._saved == self.head:
             return
         if self._unsaved >= _WORTH_SAVING or self._saved.id > self.head.id or not self.history.holds(self._saved):
-            with suppress(SpamLensError):
+            with suppress(SpamLensError, OSError):
                 save_arrays(self._counts_file, {"step": as_array(self.head), **self.model.to_arrays()})
                 self._saved, self._unsaved = self.head, 0
+                for outdated in {*self._cache.glob("counts-*")} - {*self._cache.glob(f"counts-*-{_COUNTS_VERSION}")}:
+                    outdated.unlink()
 
     def _load_counts(self) -> None:
         return_freed_memory()

@@ -53,3 +53,12 @@ def test_a_disk_error_while_weighing_leaves_the_scores_as_they_were(profile, mai
         label(triage, [59], SPAM)
         triage.undo(Progress())
         assert np.array_equal(settled(triage).log_odds, before)
+
+
+def test_the_counts_of_earlier_versions_are_removed(profile, mailbox):
+    with Triage(profile) as triage:
+        teach(triage, mailbox)
+        practice = f"counts-practice-{learner._COUNTS_VERSION}"
+        for name in ("counts-3", "counts-mail-3", practice):
+            (profile / "cache" / name).write_bytes(b"counts")
+    assert {path.name for path in profile.glob("cache/counts-*")} == {practice, practice.replace("practice", "mail")}
