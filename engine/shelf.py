@@ -4,6 +4,7 @@ Reading one back from the system's file cache takes a tenth of the time that sco
 """
 
 import math
+import shutil
 import tempfile
 import threading
 import weakref
@@ -18,13 +19,15 @@ from engine.errors import SpamLensError
 
 _BYTES_IN_MEMORY = 8 << 20
 """Enough for 4,000 messages, which then need no file."""
+_BYTES_LEFT_FREE = 256 << 20
+"""Labels and the cache need the end of a disk more than a shelf does."""
 
 
 class Shelf:
     """A nameless temporary file, whose room is used again when what was put there is dropped. It is thread-safe."""
 
     def __init__(self, folder: Path | None) -> None:
-        """With no folder, or no room in it, everything stays in memory."""
+        """With no folder, or little room in it, everything stays in memory."""
         self._folder = folder
         self._file: IO[bytes] | None = None
         self._end = 0
@@ -51,7 +54,7 @@ class Shelf:
             shelved = Shelved(self, offset := free.pop(), array)
             weakref.finalize(shelved, free.append, offset)
             try:
-                return shelved if self._write(offset, array) else array
+                return shelved if self._write(self._folder, offset, array) else array
             except OSError:
                 return array
 
@@ -66,10 +69,12 @@ class Shelf:
         if size != array.nbytes:
             raise SpamLensError(f"A temporary file in {self._folder} was cut short.")
 
-    def _write(self, offset: int, array: NDArray[Any]) -> bool:
+    def _write(self, folder: Path, offset: int, array: NDArray[Any]) -> bool:
+        if shutil.disk_usage(folder).free - array.nbytes < _BYTES_LEFT_FREE:
+            return False
         if self._file is None:
             # Not in the system's folder for such files, which is often memory itself.
-            self._file = tempfile.TemporaryFile(buffering=0, dir=self._folder)  # noqa: SIM115
+            self._file = tempfile.TemporaryFile(buffering=0, dir=folder)  # noqa: SIM115
             weakref.finalize(self, self._file.close)
         self._file.seek(offset)
         return self._file.write(np.ascontiguousarray(array).data) == array.nbytes

@@ -1,3 +1,6 @@
+import shutil
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -35,3 +38,8 @@ def test_the_room_of_a_dropped_array_is_used_again_and_others_are_unharmed(tmp_p
 
 def test_arrays_stay_in_memory_where_no_file_can_be_written(tmp_path):
     assert Shelf(tmp_path / "missing").put(np.arange(1000))[10:13].tolist() == [10, 11, 12]
+
+
+def test_the_last_room_on_a_disk_is_left_for_labels(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=50_000_000))
+    assert isinstance(Shelf(tmp_path).put(np.arange(1000)), np.ndarray)
