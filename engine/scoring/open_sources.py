@@ -207,6 +207,7 @@ class OpenSources:
             if self._sources.pop(source_id, None) is not None:
                 self._scorer.show(self._shown())
                 self._scorer.release()
+            self._scorer.learner.close_blocks()
         return Change("Forgot the source", way_back=None)
 
     def forget_unused(self) -> None:

@@ -125,6 +125,10 @@ class Learner:
             self._is_sound = True
         return join(weighed[len(new) :], weighed[: len(new)])
 
+    def close_blocks(self) -> None:
+        if self._is_sound:
+            self.taught_items.close_all()
+
     def save_counts(self) -> None:
         """Put the counts in the cache, if that will speed up the next start."""
         if not self._is_sound or self._saved == self.head:

@@ -60,6 +60,10 @@ class TaughtItems:
         self._open[block.path] = StoredRows(self._model.bind(block.features()), self.shelf)
         return True
 
+    def close_all(self) -> None:
+        """The shelf's file goes too: it never shrinks, and what was dropped stays in it until it is written over."""
+        self.shelf, self._open, self._others = Shelf(self._cache.parent), {}, {}
+
     def keep_only(self, blocks: list[Block]) -> None:
         self._others = {block.path: self._others[block.path] for block in blocks if block.path in self._others}
         self._open = {block.path: self._open[block.path] for block in blocks if block.path in self._open}

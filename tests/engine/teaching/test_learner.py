@@ -1,8 +1,10 @@
+import tempfile
 import weakref
 
 import numpy as np
 import pytest
 
+from engine import shelf
 from engine.bayes.model import Model
 from engine.bayes.rows import StoredRows
 from engine.errors import SpamLensError
@@ -62,3 +64,16 @@ def test_the_counts_of_earlier_versions_are_removed(profile, mailbox):
         for name in ("counts-3", "counts-mail-3", practice):
             (profile / "cache" / name).write_bytes(b"counts")
     assert {path.name for path in profile.glob("cache/counts-*")} == {practice, practice.replace("practice", "mail")}
+
+
+@pytest.mark.parametrize("verb", ["forget", "reset"])
+def test_no_temporary_file_outlasts_its_mail_or_the_profile(profile, mailbox, monkeypatch, verb):
+    files, make = [], tempfile.TemporaryFile
+    monkeypatch.setattr(shelf, "_BYTES_IN_MEMORY", 0)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **named: files.append(make(**named)) or files[-1])
+    with Triage(profile) as triage:
+        teach(triage, mailbox)
+        assert not all(file.closed for file in files)
+        [source] = triage.snapshot.catalog.sources
+        {"forget": lambda: triage.sources.forget(source.record.id), "reset": triage.reset}.get(verb, triage.close)()
+        assert all(file.closed for file in files)
