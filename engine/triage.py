@@ -395,6 +395,8 @@ class Triage:
 
     def close(self) -> None:
         self.tidy()
+        with self._profile.lock:
+            self._scorer.learner.close_blocks()
         self._profile.close()
 
     @contextmanager

@@ -66,7 +66,7 @@ def test_the_counts_of_earlier_versions_are_removed(profile, mailbox):
     assert {path.name for path in profile.glob("cache/counts-*")} == {practice, practice.replace("practice", "mail")}
 
 
-@pytest.mark.parametrize("verb", ["forget", "reset"])
+@pytest.mark.parametrize("verb", ["forget", "reset", "close"])
 def test_no_temporary_file_outlasts_its_mail_or_the_profile(profile, mailbox, monkeypatch, verb):
     files, make = [], tempfile.TemporaryFile
     monkeypatch.setattr(shelf, "_BYTES_IN_MEMORY", 0)
