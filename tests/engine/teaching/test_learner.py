@@ -12,7 +12,7 @@ from engine.progress import Progress
 from engine.teaching import learner
 from engine.triage import Triage
 from engine.verdict import OK, SPAM
-from tests.mail import label, open_source
+from tests.mail import label, open_source, settled
 
 
 def teach(triage, mailbox):
@@ -49,9 +49,10 @@ def test_a_disk_error_while_weighing_leaves_the_scores_as_they_were(profile, mai
     with Triage(profile) as triage:
         teach(triage, mailbox)
         before = settled(triage).log_odds
-        with monkeypatch.context() as patch, pytest.raises(SpamLensError, match="temporary"):
-            patch.setattr(Model, "weigh", lambda *_: patch.setattr(StoredRows, "whole", fail) or fail())
+        monkeypatch.setattr(Model, "weigh", lambda *_: monkeypatch.setattr(StoredRows, "whole", fail))
+        with pytest.raises(SpamLensError, match="temporary"):
             label(triage, range(10), SPAM)
+        monkeypatch.undo()
         label(triage, [59], SPAM)
         triage.undo(Progress())
         assert np.array_equal(settled(triage).log_odds, before)
@@ -66,7 +67,7 @@ def test_the_counts_of_earlier_versions_are_removed(profile, mailbox):
     assert {path.name for path in profile.glob("cache/counts-*")} == {practice, practice.replace("practice", "mail")}
 
 
-@pytest.mark.parametrize("verb", ["forget", "reset", "close"])
+@pytest.mark.parametrize("verb", ["forget", "reset", ""])
 def test_no_temporary_file_outlasts_its_mail_or_the_profile(profile, mailbox, monkeypatch, verb):
     files, make = [], tempfile.TemporaryFile
     monkeypatch.setattr(shelf, "_BYTES_IN_MEMORY", 0)
@@ -75,5 +76,7 @@ def test_no_temporary_file_outlasts_its_mail_or_the_profile(profile, mailbox, mo
         teach(triage, mailbox)
         assert not all(file.closed for file in files)
         [source] = triage.snapshot.catalog.sources
-        {"forget": lambda: triage.sources.forget(source.record.id), "reset": triage.reset}.get(verb, triage.close)()
-        assert all(file.closed for file in files)
+        if verb:
+            triage.reset() if verb == "reset" else triage.sources.forget(source.record.id)
+            assert all(file.closed for file in files)
+    assert all(file.closed for file in files)
