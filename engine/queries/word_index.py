@@ -49,6 +49,7 @@ class WordIndex:
 
     def __init__(self, arrays: Arrays, data: bytes | Path) -> None:
         self._arrays, self._data = arrays, data
+        self._written_at = data.stat().st_mtime_ns if isinstance(data, Path) else None
         self._heads: list[str] = msgspec.json.decode(arrays["heads"].data)
         """Each page's first word."""
         self._pages: NDArray[np.int64] = arrays["pages"]
@@ -104,7 +105,12 @@ class WordIndex:
         return self
 
     def holding(self, phrase: list[str]) -> Mask:
-        """The rows that hold these words in a run. Of the last, the start is enough. Raises OSError if it is gone."""
+        """The rows that hold these words in a run. Of the last, the start is enough.
+
+        Raises OSError if the file is gone, or has changed since its checksum was seen.
+        """
+        if isinstance(self._data, Path) and self._data.stat().st_mtime_ns != self._written_at:
+            raise OSError("The index has changed.")
         with self._data.open("rb", buffering=0) if isinstance(self._data, Path) else BytesIO(self._data) as file:
             return self._holding(file, phrase)
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import os
 import random
 import shutil
 
@@ -106,6 +107,18 @@ def test_a_damaged_or_lost_index_is_built_again(triage, spamlens, folder, profil
     assert [row["subject"] for row in spamlens("score", "--json", "--search", "parcel", folder).rows] == ["Shipping"]
     shutil.rmtree(profile / "cache")
     assert found(triage, "wombat") == "Long"
+
+
+@pytest.mark.parametrize("byte", [b"\0", b"\xff"])
+def test_an_index_that_is_damaged_while_in_use_is_built_again(triage, folder, profile, byte):
+    open_source(triage, folder)
+    searches = ("parcel", "wombat", '"the wombat sleeps"', "filler")
+    before = [found(triage, search) for search in searches]
+    for places in profile.rglob("*.places"):
+        sound = places.stat()
+        places.write_bytes(byte * sound.st_size)
+        os.utime(places, (sound.st_atime, sound.st_mtime + 10))
+    assert [found(triage, search) for search in searches] == before
 
 
 @pytest.mark.parametrize("verb", ["forget", "reset"])
