@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from engine.bayes.blend import Blend
 from engine.bayes.formula import pull
-from engine.bayes.rows import Columns, Floats, Pieces, StoredRows, add_at, numbering
+from engine.bayes.rows import Columns, Floats, Pieces, add_at, numbering
+from engine.bayes.stored_rows import StoredRows
 from engine.bayes.threads import on_two_threads
 from engine.bayes.vocabulary import grown
 from engine.features.keys import FIRST_OF_HEADERS, Flags, Indices, Kind
@@ -156,9 +157,10 @@ class HeldOut:
     ) -> tuple[Columns, Callable[[Columns], Columns]]:
         """The column at each place, and a function that gives the places of columns."""
         if len(self._chunks) == 1:
-            distinct, place = numbering([self._chunks[0].rows.whole()])
+            distinct, place = numbering(self._chunks[0].rows.whole())
             return np.concatenate([np.zeros(1, np.int32), distinct]), lambda columns: place(columns) + 1
-        # Each holder adds 2, and 1 more if it is among the model's witnesses.
+        # Each holder adds 2, and 1 more if the model has it already. So 2 or 3 means one holder among these rows,
+        # and it is the only one anywhere if the model's witnesses are none or, for 3, just that row.
         votes = np.zeros(1, np.int32)
         for at, rows in self._chunks:
             columns = rows.columns()
@@ -167,6 +169,7 @@ class HeldOut:
         single = np.flatnonzero(votes >> 1 == 1).astype(np.int32)
         votes[single[witnesses(single) == votes[single] - 2]] = 0
         shared = np.flatnonzero(votes).astype(np.int32)
+        # Commonest first. NumPy sorts 16-bit numbers by radix.
         shared = shared[np.argsort(~np.minimum(votes[shared], 0xFFFF).astype(np.uint16), kind="stable")]
         votes[shared] = np.arange(1, len(shared) + 1)
         return np.concatenate([np.zeros(1, np.int32), shared]), votes.take

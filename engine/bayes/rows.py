@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine.features.batch import join_starts, take_runs
 from engine.features.keys import Indices
-from engine.shelf import Shelf
 
 Floats = NDArray[np.float64]
 Columns = NDArray[np.int32]
@@ -28,7 +27,7 @@ class Rows:
     scales: NDArray[np.float32]
     is_line: NDArray[np.bool_]
     is_stored: bool = False
-    """Such rows are scored again and again."""
+    """Whether they come from a shelf. Only those are scored often enough to pay for importing SciPy."""
 
     def __len__(self) -> int:
         return len(self.is_line)
@@ -112,7 +111,7 @@ class Rows:
 
     def renumbered(self) -> tuple[Columns, Self]:
         """The distinct columns, and the rows with each column replaced by its place among those."""
-        distinct, place = numbering([self])
+        distinct, place = numbering(self)
         return distinct, replace(self, columns=np.concatenate([place(chunk.columns) for _, chunk in self.chunks()]))
 
 
@@ -122,33 +121,6 @@ Pieces = Iterable[tuple[Indices, Rows]]
 
 def as_pieces(rows: Rows | Pieces) -> Pieces:
     return [(np.arange(len(rows)), rows)] if isinstance(rows, Rows) else rows
-
-
-class StoredRows:
-    """Rows on a shelf."""
-
-    def __init__(self, rows: Rows, shelf: Shelf) -> None:
-        self._shelf = shelf
-        self._columns, self._starts = shelf.put(rows.columns), shelf.put(rows.starts)
-        self._part_sizes, self._scales = shelf.put(rows.part_sizes), shelf.put(rows.scales)
-        self._is_line = rows.is_line
-
-    def whole(self) -> Rows:
-        return Rows(self._columns[:], self._starts[:], self._part_sizes[:], self._scales[:], self._is_line, True)
-
-    def take(self, rows: Indices) -> Rows:
-        """It reads no more than from the first of them to the last."""
-        first, last = (int(rows.min()), int(rows.max()) + 1) if len(rows) else (0, 0)
-        starts, run = self._starts[first : last + 1], slice(first, last)
-        by_row = self._part_sizes[run], self._scales[run], self._is_line[run]
-        return Rows(self._columns[starts[0] : starts[-1]], starts - starts[0], *by_row).take(rows - first)
-
-    def columns(self) -> Columns:
-        return self._columns[:]
-
-    def renumber(self, columns: Columns) -> None:
-        del self._columns  # Its room is free for the new ones.
-        self._columns = self._shelf.put(columns)
 
 
 def add_at(table: NDArray[Any], columns: Columns, values: NDArray[Any]) -> None:
@@ -162,17 +134,16 @@ def total(parts: NDArray[Any]) -> NDArray[Any]:
     return sums
 
 
-def numbering(parts: Sequence[Rows]) -> tuple[Columns, Callable[[Columns], Columns]]:
+def numbering(rows: Rows) -> tuple[Columns, Callable[[Columns], Columns]]:
     """The distinct columns of some rows, and a function that gives the places of columns among those."""
-    size = max(int(part.columns.max(initial=0)) for part in parts) + 1
-    if 200 * sum(len(part.columns) for part in parts) < size:
-        ordered = np.sort(np.concatenate([part.columns for part in parts]))
+    size = int(rows.columns.max(initial=0)) + 1
+    if 200 * len(rows.columns) < size:
+        ordered = np.sort(rows.columns)
         distinct = ordered[np.diff(ordered, prepend=-1) > 0]
         return distinct, lambda columns: np.searchsorted(distinct, columns).astype(np.int32)
     used = np.zeros(size, np.bool_)
-    for part in parts:
-        for _, chunk in part.chunks():
-            used[chunk.columns] = True
+    for _, chunk in rows.chunks():
+        used[chunk.columns] = True
     distinct = np.flatnonzero(used).astype(np.int32)
     places = np.empty(size, np.int32)
     places[distinct] = np.arange(len(distinct))

@@ -45,11 +45,12 @@ def is_worth_refitting(lessons: Lessons, taught: Lessons) -> bool:
         return len(taught) > 0
     if len(lessons) >= _BATCH and len(taught) <= min(_REFIT_SHARE * len(lessons), _MOST_REFIT):
         return True
-    # A big Inbox that was taught before any spam has had little to be weighed against. So weigh it again as the
-    # rarer class grows: whenever it doubles or, where that would be slow, at two sizes and for a batch that doubles it.
+    # Where a sample shows both classes to be well known, a label is spared the count below.
     sample = taught["label"][::32] == SPAM
     if min(np.count_nonzero(sample), np.count_nonzero(~sample)) >= _WELL_KNOWN:
         return False
+    # A big Inbox that was taught before any spam has had little to be weighed against. So weigh it again as the
+    # rarer class grows: whenever it doubles or, where that would be slow, at two sizes and for a batch that doubles it.
     old, new = (np.count_nonzero(some["label"] == SPAM) for some in (taught, lessons))
     before, after = min(old, len(taught) - old), min(old + new, len(taught) + len(lessons) - old - new)
     if len(taught) <= _MOST_REFIT:

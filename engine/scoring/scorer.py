@@ -124,12 +124,6 @@ class Scorer:
                 arrays = {"stamp": self._stamp, **vars(self._judged[block])}
                 save_arrays(block.path.with_suffix(".scores"), arrays)
 
-    def judge(self, block: Block) -> Judgement:
-        if block not in self._judged:
-            self._judged[block] = judge_rows(self.learner, block)
-            self._unsaved.add(block)
-        return self._judged[block]
-
     def model_rows(self, catalog: Catalog, rows: RowNumbers) -> Rows:
         """For rows that rise, of which there is at least one."""
         return Rows.concatenate([self.learner.taught_items.rows_of(block, at) for block, at in catalog.split(rows)])
@@ -151,8 +145,9 @@ class Scorer:
             if block in old_spans:
                 values = {name: column[old_spans[block]] for name, column in old.columns.items()}
             else:
-                if scored:
-                    self.judge(block)
+                if scored and block not in self._judged:
+                    self._judged[block] = judge_rows(self.learner, block)
+                    self._unsaved.add(block)
                 values = self._new_columns(block)
             for name, value in values.items():
                 columns[name][span] = value
@@ -181,7 +176,7 @@ class Scorer:
         if stale := list(
             islice((block for block in snapshot.catalog.blocks if block not in self._judged), _BLOCKS_AT_ONCE)
         ):
-            # Binding changes the model, and takes long enough by itself.
+            # Opening a block changes the vocabulary, which two threads may not do. One is enough for a turn.
             if not any(map(self.learner.taught_items.open, stale)):
                 self._judged.update(zip(stale, on_two_threads(partial(judge_rows, self.learner), stale), strict=True))
                 self._unsaved.update(stale)

@@ -14,8 +14,9 @@ from xxhash import xxh3_64
 from engine import __version__, bayes, features
 from engine.bayes.lesson import LESSON, Lessons
 from engine.bayes.model import Model
-from engine.bayes.rows import Pieces, Rows, StoredRows
+from engine.bayes.rows import Pieces, Rows
 from engine.bayes.starter import STARTER_FILE
+from engine.bayes.stored_rows import StoredRows
 from engine.catalog.inheritance import Inheritance
 from engine.errors import SpamLensError
 from engine.memory import return_freed_memory

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from engine.bayes.lesson import Lessons
 from engine.bayes.model import Model
-from engine.bayes.rows import Rows, StoredRows
+from engine.bayes.rows import Rows
+from engine.bayes.stored_rows import StoredRows
 from engine.catalog.block import Block, load_features
 from engine.features import extract
 from engine.item import Item

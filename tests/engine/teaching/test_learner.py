@@ -6,7 +6,7 @@ import pytest
 
 from engine import shelf
 from engine.bayes.model import Model
-from engine.bayes.rows import StoredRows
+from engine.bayes.stored_rows import StoredRows
 from engine.errors import SpamLensError
 from engine.progress import Progress
 from engine.teaching import learner
