@@ -15,6 +15,9 @@ def prepare(scorer: Scorer, bodies: Bodies, progress: Progress) -> None:
     for block in catalog.blocks:
         progress.check()
         with scorer.caught_up() as learner:
+            # Opening a block of a source that was just forgotten would put its text back in the cache.
+            if block not in scorer.snapshot.catalog.blocks:
+                continue
             is_new |= learner.taught_items.open(block)
         for texts in (block.subjects, block.senders, block.sender_names):
             texts.prepare()

@@ -138,6 +138,14 @@ def test_forget_and_reset_leave_no_index(triage, folder, profile, monkeypatch, v
     assert not list(profile.glob("cache/*/*"))
 
 
+def test_preparing_does_not_read_a_source_again_that_is_forgotten_meanwhile(triage, folder, profile, monkeypatch):
+    source, progress = open_source(triage, folder), Progress()
+    monkeypatch.setattr(Progress, "check", lambda _: triage.sources.forget(source.record.id))
+    triage.prepare(progress)
+    assert not triage.snapshot.catalog.sources
+    assert not list(profile.glob("cache/*/*"))
+
+
 def test_scoring_builds_no_index(spamlens, folder, profile):
     spamlens("score", folder)
     spamlens("score", "--search", "has:attachment after:2020", folder)
