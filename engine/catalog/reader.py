@@ -36,7 +36,11 @@ class _Manifest(msgspec.Struct):
 
 
 class Reader:
-    def __init__(self, location: str, options: Options, cache: Path, passwords: dict[str, str]) -> None:
+    def __init__(
+        self, location: str, options: Options, cache: Path, passwords: dict[str, str], forgotten: set[str]
+    ) -> None:
+        """All readers share `forgotten`: the locations that were erased and have not been read since."""
+        self._forgotten = forgotten
         self.location = location
         self._options = options
         self._passwords = passwords
@@ -60,6 +64,7 @@ class Reader:
 
     def read(self, source: Source, known: list[Block], progress: Progress) -> Generator[Block, None, None]:
         """The source's blocks as it is now. Those in `known` are reused."""
+        self._forgotten.discard(self.location)
         in_memory = {block.path: block for block in known}
         stamp = source.stamp()
         signature = stamp and f"{VERSION} {self._options} {stamp}"
@@ -89,6 +94,7 @@ class Reader:
         self._prune(keep={*names, *before.blocks})
 
     def erase(self) -> None:
+        self._forgotten.add(self.location)
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _written(self, parts: Iterator[Part], progress: Progress) -> Iterator[Part]:
@@ -125,6 +131,9 @@ class Reader:
         return Block.load(path, partial(self._rewrite, path))
 
     def _rewrite(self, path: Path) -> None:
+        # A job that still holds a block of a forgotten source must not put its text back in the cache.
+        if self.location in self._forgotten:
+            return
         for part in self.source().parts():
             if self._path(part) == path:
                 _write(path, part.read)

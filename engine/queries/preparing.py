@@ -15,7 +15,7 @@ def prepare(scorer: Scorer, bodies: Bodies, progress: Progress) -> None:
     for block in catalog.blocks:
         progress.check()
         with scorer.caught_up() as learner:
-            # Opening a block of a source that was just forgotten would put its text back in the cache.
+            # Its source may have been forgotten meanwhile.
             if block not in scorer.snapshot.catalog.blocks:
                 continue
             is_new |= learner.taught_items.open(block)

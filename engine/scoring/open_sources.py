@@ -45,6 +45,7 @@ class OpenSources:
         self._pasted = real_path(profile.folder) / "pasted"
         self._sources: dict[int, OpenSource] = {}
         self._practice: OpenSource | None = None
+        self._forgotten: set[str] = set()
         self.passwords: dict[str, str] = {}
         """Passwords that the user typed, by account. They are kept nowhere else."""
 
@@ -228,7 +229,7 @@ class OpenSources:
             return self._scorer.catalog_of(sources)
 
     def _reader(self, location: str, options: Options) -> Reader:
-        return Reader(location, options, self._profile.folder / "cache", self.passwords)
+        return Reader(location, options, self._profile.folder / "cache", self.passwords, self._forgotten)
 
     def _switch(self, practice: OpenSource | None) -> None:
         with self._profile.lock:

@@ -3,10 +3,12 @@ import io
 import os
 import random
 import shutil
+from contextlib import suppress
 
 import pytest
 
 from engine.catalog.block import Block
+from engine.errors import SpamLensError
 from engine.progress import Progress
 from engine.queries.views import Query
 from engine.queries.word_index import WordIndex, words_of
@@ -143,6 +145,16 @@ def test_preparing_does_not_read_a_source_again_that_is_forgotten_meanwhile(tria
     monkeypatch.setattr(Progress, "check", lambda _: triage.sources.forget(source.record.id))
     triage.prepare(progress)
     assert not triage.snapshot.catalog.sources
+    assert not list(profile.glob("cache/*/*"))
+
+
+@pytest.mark.parametrize("search", ["word:fern", "fern"])
+def test_a_search_in_an_earlier_list_does_not_read_a_forgotten_source_again(triage, folder, profile, search):
+    source = open_source(triage, folder)
+    earlier = triage.snapshot
+    triage.sources.forget(source.record.id)
+    with suppress(SpamLensError):
+        triage.find(earlier, Query(search=search))
     assert not list(profile.glob("cache/*/*"))
 
 
