@@ -9,6 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
+from functools import partial
 from multiprocessing import connection
 from typing import Any, TypeVar
 
@@ -41,7 +42,7 @@ def in_parallel(jobs: Iterator[tuple[T, Callable[[], None] | None]], forks: bool
 
     try:
         for value, job in jobs:
-            waiting.append((value, workers.submit(_do, job) if job else None))
+            waiting.append((value, workers.submit(job if forks else partial(_then_shrink, job)) if job else None))
             yield from finished(keep=2 * count)
         yield from finished(keep=0)
     except BrokenExecutor as error:
@@ -57,9 +58,9 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _do(job: Callable[[], None]) -> None:
+def _then_shrink(job: Callable[[], None]) -> None:
     job()
-    # A worker otherwise stays at its peak, 30 MB higher. This costs 2% of its time.
+    # Beside a window, memory counts for more: this saves 30 MB a worker, and costs 3% of its time.
     return_freed_memory()
 
 
