@@ -27,6 +27,8 @@ def in_parallel(jobs: Iterator[tuple[T, Callable[[], None] | None]], forks: bool
     """Yield each value, in order, once the job that came with it, if any, is done. Jobs must pickle."""
     count = min(_cores(), _MOST_WORKERS)
     context = multiprocessing.get_context("fork" if forks else "spawn")
+    # What this process has freed makes room for them.
+    return_freed_memory()
     stopped, stop = context.Pipe(duplex=False)
     workers = ProcessPoolExecutor(count, context, _prepare_worker, (stopped,))
     waiting: deque[tuple[T, Future[None] | None]] = deque()
