@@ -155,7 +155,7 @@ def test_the_measures_are_those_of_scikit_learn():
     assert metrics.auc(scores, truth) == pytest.approx(roc_auc_score(truth, scores))
     assert metrics.log_loss(odds, truth) == pytest.approx(log_loss(truth, said))
     bins = [(one.happened, one.said) for one in metrics.reliability_bins(said, truth == 1)]
-    assert np.transpose(bins) == pytest.approx(np.array(calibration_curve(truth, said, n_bins=10)))
+    assert np.transpose(bins) == pytest.approx(np.array(calibration_curve(truth, said, n_bins=10, strategy="uniform")))
     assert metrics.wilson_bound(3, 40) == pytest.approx(binomtest(3, 40).proportion_ci(method="wilson").high)
 
 
